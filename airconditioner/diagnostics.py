@@ -1,0 +1,196 @@
+"""Problems, their places, and the exceptions that carry them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from airconditioner.secrets import mask_line
+
+_GAMES_NAMED = 3
+_EXCERPT_WIDTH = 160
+_QUOTE_WIDTH = 80
+
+
+class AirconditionerException(Exception):
+    """Raised for bad input. `problems` lists everything that is wrong with it."""
+
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        self.problems = tuple(problems)
+        super().__init__(render(self.problems))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.problems,)
+
+
+class GameException(AirconditionerException):
+    """A game or a cluster is wrong."""
+
+
+class NoTaskException(AirconditionerException):
+    """A task is not defined, or has no variant for a game."""
+
+
+class TaskTypeException(AirconditionerException):
+    """A task's type is missing or unknown, or its settings do not fit the type."""
+
+
+class DependencyException(AirconditionerException):
+    """A dependency cannot be met."""
+
+
+Kind = type[AirconditionerException]
+_STAGES: dict[Kind, int] = {GameException: 0, NoTaskException: 1, TaskTypeException: 1, DependencyException: 2}
+
+
+class Source:
+    """A file, or a position in a `conf` mapping. `kind` is what a mistake in it raises."""
+
+    def __init__(self, name: str, kind: Kind, text: str = "", short_name: str = "") -> None:
+        self.name = name
+        self.kind = kind
+        self.text = text
+        self.short_name = short_name or name
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return re.split("\r\n|[\n\r\x85\u2028\u2029]", self.text)  # The line breaks that YAML counts.
+
+
+class Place(NamedTuple):
+    """Lines and columns count from 1; line 0 stands for the source as a whole."""
+
+    source: Source
+    line: int = 0
+    column: int = 0
+    width: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.source.short_name}:{self.line}" if self.line else self.source.short_name
+
+
+class Problem(NamedTuple):
+    place: Place
+    message: str
+    hint: str = ""
+    severity: Literal["error", "warning"] = "error"
+    kind: Kind | None = None  # Where it differs from the kind of the place's source.
+    games: tuple[str, ...] = ()
+
+    @property
+    def exception_class(self) -> Kind:
+        return self.kind or self.place.source.kind
+
+
+class Misread(Exception):
+    """Abandons one value. Whoever reads the values around it notes the problem and goes on."""
+
+    def __init__(self, place: Place, message: str, hint: str = "", kind: Kind | None = None) -> None:
+        self.problem = Problem(place, message, hint, kind=kind)
+
+
+class Problems(list[Problem]):
+    """What one stage has found so far."""
+
+    def error(self, place: Place, message: str, hint: str = "", kind: Kind | None = None) -> None:
+        self.append(Problem(place, message, hint, kind=kind))
+
+    def warn(self, place: Place, message: str, hint: str = "") -> None:
+        self.append(Problem(place, message, hint, "warning"))
+
+    @contextmanager
+    def noting(self) -> Iterator[None]:
+        try:
+            yield
+        except Misread as misread:
+            self.append(misread.problem)
+
+    def has_error_at(self, place: Place) -> bool:
+        return any(problem.place == place for problem in self.errors)
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self if problem.severity == "error"]
+
+
+class Report:
+    """Each problem once, with the games that it reaches."""
+
+    def __init__(self) -> None:
+        self._games: dict[Problem, dict[str, None]] = {}
+
+    def add(self, problems: Iterable[Problem], game: str | None = None) -> None:
+        for problem in problems:
+            games = self._games.setdefault(problem, {})
+            if game is not None:
+                games[game] = None
+
+    @property
+    def problems(self) -> Problems:
+        return in_order(problem._replace(games=tuple(games)) for problem, games in self._games.items())
+
+
+def in_order(problems: Iterable[Problem]) -> Problems:
+    """Without repeats, by stage (games, tasks, dependencies) and then by place."""
+
+    def position(problem: Problem) -> tuple[int, str, int, int]:
+        return _STAGES[problem.exception_class], problem.place.source.name, problem.place.line, problem.place.column
+
+    return Problems(sorted(dict.fromkeys(problems), key=position))
+
+
+def exception_for(errors: Iterable[Problem]) -> AirconditionerException:
+    ordered = in_order(errors)
+    return ordered[0].exception_class(ordered)
+
+
+def closest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    from difflib import get_close_matches  # A project without mistakes never needs it.
+
+    by_folded = {candidate.casefold(): candidate for candidate in known if candidate != name}
+    matches = get_close_matches(name[:_QUOTE_WIDTH].casefold(), by_folded, n=1, cutoff=cutoff)
+    return by_folded[matches[0]] if matches else None
+
+
+def suggest(name: str, known: Iterable[str], otherwise: str) -> str:
+    match = closest(name, known)
+    return otherwise if match is None else f"did you mean {quote(match)}?"
+
+
+def quote(text: str) -> str:
+    return repr(text if len(text) <= _QUOTE_WIDTH else text[:_QUOTE_WIDTH] + "...")
+
+
+def listing(names: Sequence[str], most: int = 12) -> str:
+    return ", ".join(names) if len(names) <= most else f"{', '.join(names[:most])} and {len(names) - most} more"
+
+
+def render(problems: Iterable[Problem]) -> str:
+    return "\n\n".join(map(_render_one, problems))
+
+
+def _render_one(problem: Problem) -> str:
+    source, line, column, _ = problem.place
+    position = f"{source.name}:{line}:{column}" if line else source.name
+    lines = [f"{position}: {problem.severity}: {problem.message}"]
+    if 0 < line <= len(source.lines):
+        text, marker = _excerpt(problem.place)
+        lines += [f"{line:>5} | {text}".rstrip(), f"{'':>{max(5, len(str(line)))}} | {marker} {problem.hint}".rstrip()]
+    elif problem.hint:
+        lines.append(f"   hint: {problem.hint}")
+    if problem.games:
+        lines.append(f"   affects: {listing(problem.games, _GAMES_NAMED)}")
+    return "\n".join(lines)
+
+
+def _excerpt(place: Place) -> tuple[str, str]:
+    """The part of the source line around the place, and the carets to stand under it."""
+    text = mask_line(place.source.lines, place.line - 1)
+    start = min(place.column - 1, len(text))
+    cut = max(0, start - _EXCERPT_WIDTH // 2) if len(text) > _EXCERPT_WIDTH else 0
+    text = "".join(letter if letter.isprintable() else " " for letter in text[cut : cut + _EXCERPT_WIDTH])
+    start -= cut
+    return text, " " * start + "^" * max(1, min(place.width, len(text) - start))

@@ -1,0 +1,1 @@
+"""What the four files may say, as pydantic models over the nodes of `source`."""

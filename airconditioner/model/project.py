@@ -1,0 +1,112 @@
+"""A project's entries, each validated when it is first needed and then never again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from airconditioner.diagnostics import Kind, Misread, NoTaskException, Problem, Problems, quote, suggest
+from airconditioner.model.clusters import Members, read_cluster
+from airconditioner.model.dependencies import Dependency, read_dependencies
+from airconditioner.model.games import merge_games
+from airconditioner.model.tasks import Variant, all_variants, pick_variant, read_variant
+from airconditioner.source.documents import Documents, Section
+from airconditioner.source.merge import Merge, merge, merge_entries
+from airconditioner.source.nodes import Entry, Map, Scalar, as_mapping
+
+T = TypeVar("T")
+
+
+def is_hidden(name: str) -> bool:
+    """A leading dot marks a template, or an entry that only holds anchors."""
+    return name.startswith(".")
+
+
+class Project:
+    """Each look-up adds the problems of what it touched to the caller's list, however often it is asked."""
+
+    def __init__(self, documents: Documents) -> None:
+        self.folder = documents.folder
+        self.faults = Problems(documents.faults)
+        self.unreadable_overlay = Problems()
+        self.games = self._section(documents, "games", merge_games)
+        self.tasks = self._section(documents, "tasks", merge)
+        self.clusters = self._section(documents, "clusters", merge)
+        self.dependencies = self._section(documents, "dependencies", merge)
+        if documents.overlay:
+            self.faults += documents.overlay.faults
+        self._read: dict[object, tuple[Any, Problems]] = {}
+
+    def once(self, key: object, read: Callable[[Problems], T], problems: Problems) -> T | None:
+        """What `read` returns, or None if it gave up."""
+        known = self._read.get(key)
+        if known is None:
+            found, value = Problems(), None
+            try:
+                value = read(found)
+            except Misread as misread:
+                found.append(misread.problem)
+            known = self._read[key] = value, found
+        problems += known[1]
+        result: T | None = known[0]
+        return result
+
+    def task(self, name: Scalar, problems: Problems, kind: Kind = NoTaskException) -> Entry | None:
+        return self._find(self.tasks, "task", name, problems, kind)
+
+    def cluster(self, name: Scalar, problems: Problems) -> Members | None:
+        entry = self._find(self.clusters, "cluster", name, problems, None)
+        return entry and self.once(("cluster", name.text), lambda found: read_cluster(entry, found), problems)
+
+    def variant(self, name: Scalar, profile: str, platform: str, problems: Problems) -> Variant | None:
+        def read(found: Problems) -> Variant | None:
+            task = self.task(name, found)
+            return task and self._variant(task, *pick_variant(task, profile, platform), found)
+
+        return self.once((name, profile, platform), read, problems)
+
+    def variants(self, problems: Problems) -> Iterator[Variant]:
+        for name, task in self.tasks.entries.items():
+            for profile, platform in () if is_hidden(name) else all_variants(task, problems):
+                if variant := self._variant(task, profile, platform, problems):
+                    yield variant
+
+    def dependencies_of(self, task: str, problems: Problems) -> tuple[Dependency, ...]:
+        entry = self.dependencies.entries.get(task)
+        if entry is None:
+            return ()
+
+        def read(found: Problems) -> tuple[Dependency, ...]:
+            return read_dependencies(entry.value, f"the dependencies of {quote(task)}", found)
+
+        return self.once(("dependencies", task), read, problems) or ()
+
+    def _variant(self, task: Entry, profile: Entry, platform: Entry, problems: Problems) -> Variant | None:
+        key = ("variant", task.name, profile.name, platform.name)
+        return self.once(key, lambda found: read_variant(task, profile, platform, found), problems)
+
+    def _find(self, section: Section, noun: str, name: Scalar, problems: Problems, kind: Kind | None) -> Entry | None:
+        entry = section.entries.get(name.text)
+        if entry is not None and not is_hidden(name.text):
+            return entry
+        if section.unreadable:
+            problems += section.unreadable
+            return None
+
+        def complain(found: Problems) -> None:
+            known = [other for other in section.entries if not is_hidden(other)]
+            hint = suggest(name.text, known, f"define it in {noun}s.yaml, or remove it here")
+            found.append(
+                Problem(name.place, f"{noun} {quote(name.text)} is not defined in {noun}s.yaml", hint, kind=kind)
+            )
+
+        return self.once((noun, name.text, name.place), complain, problems)
+
+    def _section(self, documents: Documents, name: str, merge_entry: Merge) -> Section:
+        base = documents.sections[name]
+        if documents.overlay is None:
+            return base
+        overlay = documents.overlay.sections[name]
+        self.unreadable_overlay += overlay.unreadable
+        merged: Map = as_mapping(merge_entries(base.entries, overlay.entries, lambda _: merge_entry), name)
+        return base._replace(entries=merged)

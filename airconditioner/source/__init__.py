@@ -1,0 +1,1 @@
+"""Text, or a `conf` mapping, becomes nodes that remember where they were written."""
