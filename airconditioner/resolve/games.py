@@ -1,0 +1,115 @@
+"""A game before its tasks: what it inherits, its params, its zone and its window."""
+
+from __future__ import annotations
+
+from datetime import tzinfo
+from typing import NamedTuple
+
+from airconditioner.diagnostics import Place, Problems, closest, quote
+from airconditioner.model.base import NOTHING
+from airconditioner.model.games import Game
+from airconditioner.model.project import Project
+from airconditioner.model.tasks import DEFAULT
+from airconditioner.plan import Window
+from airconditioner.resolve.catalogue import Listing, lineage_of, merged, sole_combination
+from airconditioner.resolve.formatting import fill_map
+from airconditioner.resolve.names import check_id
+from airconditioner.resolve.params import add_params
+from airconditioner.resolve.windows import DATES, read_window
+from airconditioner.source.nodes import Entry, Map, is_blank, mark_secrets, text_node
+
+DEFAULT_SCHEDULE = "@daily"
+
+
+class Head(NamedTuple):
+    """`platform` is None where the game's variants cannot be told."""
+
+    id: str
+    lineage: tuple[Entry, ...]
+    written: Map
+    game: Game
+    platform: str | None
+    profile: str
+    zone: tzinfo
+    args: Map
+    defaults: Map
+    params: Map
+    window: Window
+    sound: bool  # False where a part of the lineage is lost, so that what is missing may lie there.
+
+    @property
+    def place(self) -> Place:
+        return self.lineage[-1].place
+
+
+def read_head(project: Project, game_id: str, listing: Listing, zone: tzinfo, problems: Problems) -> Head:
+    check_id(game_id, "game", listing.entry.place, problems)
+    lost = Problems()
+    lineage = lineage_of(project, listing.entry, lost)
+    written = merged(lineage, lost)
+    problems += lost
+    combination = listing.combination
+    if "{" not in listing.entry.name and isinstance(matrix := written.node("matrix"), Map):
+        with problems.noting():
+            combination = sole_combination(listing.entry, matrix)
+    for key in ("platform", "profile"):
+        if key in combination:
+            written[key] = combination[key].over(written.get(key))
+    game = Game.read(written, f"game {quote(game_id)}", problems)
+    if "platform" not in written and not lost:
+        _complain_of_missing(game_id, "platform", written, listing.entry.place, "add 'platform: ...'", problems)
+
+    params = _params(game_id, listing.entry, written, game, combination, problems)
+    args, defaults = (fill_map(part, params, problems) for part in (game.arguments, game.default_args))
+    zone = game.timezone or zone
+    window = read_window(defaults, zone, problems).narrowed(read_window(args, zone, problems))
+    args = Map(args.place, (entry for entry in args.values() if entry.name not in DATES))
+    if "schedule" not in args:
+        default = text_node(DEFAULT_SCHEDULE, listing.entry.place)
+        args["schedule"] = Entry(text_node("schedule", default.place), default)
+    defaults = Map(defaults.place, (entry for entry in defaults.values() if entry.name not in (*DATES, "params")))
+    known = game.platform is not None and (game.profile is not None or "profile" not in written)
+    platform = game.platform.text if game.platform and known else None
+    profile = game.profile.text if game.profile else DEFAULT
+    return Head(game_id, lineage, written, game, platform, profile, zone, args, defaults, params, window, not lost)
+
+
+def check_needs_of_tasks(head: Head, problems: Problems) -> None:
+    """What a game must state once it has a task."""
+    stated = head.written.node("default_args")
+    if not head.sound or not (isinstance(stated, Map) or is_blank(stated)):
+        return
+    defaults = head.game.default_args
+    for key, example in (("start_date", "2026-03-04"), ("owner", "data-team")):
+        if is_blank(defaults.node(key)) and is_blank(head.game.arguments.node(key)):
+            hint = f"add '{key}: {example}' to the default_args of the game or of 'default'"
+            _complain_of_missing(head.id, key, defaults, head.place, hint, problems)
+
+
+def _complain_of_missing(game_id: str, key: str, written: Map, place: Place, hint: str, problems: Problems) -> None:
+    misspelt = closest(key, written.keys() - {"end_date"}, cutoff=0.75)
+    if misspelt is None:
+        problems.error(place, f"game {quote(game_id)} has no {quote(key)}", hint)
+    else:
+        problems.error(
+            written[misspelt].place,
+            f"{quote(key)} is missing, but there is {quote(misspelt)}",
+            f"did you mean {quote(key)}?",
+        )
+
+
+def _params(game_id: str, entry: Entry, written: Map, game: Game, combination: Map, problems: Problems) -> Map:
+    from_matrix = Map(combination.place, (e for e in combination.values() if e.name not in ("platform", "profile")))
+    mark_secrets(from_matrix)
+    params = add_params(NOTHING, written["params"] if game.params else None, problems)
+    params = add_params(params, game.default_args.get("params"), problems)
+    params = add_params(params, written["matrix"]._replace(value=from_matrix) if from_matrix else None, problems)
+    reserved = {
+        "game": text_node(game_id, entry.place),
+        "platform": game.platform or text_node("", entry.place),
+        "profile": game.profile or text_node(DEFAULT, entry.place),
+    }
+    params = Map(entry.place, params.values())
+    for name, given in reserved.items():
+        params[name] = Entry(text_node(name, given.place), text_node(given.text, given.place))
+    return fill_map(params, params, problems)

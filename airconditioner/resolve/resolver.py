@@ -1,0 +1,132 @@
+"""Plans one game at a time, so that a worker pays for one and a mistake reaches only the games that meet it."""
+
+from __future__ import annotations
+
+from datetime import tzinfo
+from functools import cached_property
+from typing import NamedTuple
+
+from airconditioner.diagnostics import GameException, Place, Problem, Problems, exception_for, listing, quote, suggest
+from airconditioner.model.project import Project
+from airconditioner.plan import ClusterPlan, DagPlan
+from airconditioner.resolve.catalogue import list_games
+from airconditioner.resolve.conditions import branch_labels, check_conditions
+from airconditioner.resolve.delays import chain_delays
+from airconditioner.resolve.edges import Linker, stray_keys
+from airconditioner.resolve.games import check_needs_of_tasks, read_head
+from airconditioner.resolve.groups import grouped_clusters
+from airconditioner.resolve.order import in_dependency_order
+from airconditioner.resolve.precedence import cluster_layers, plan_tasks
+from airconditioner.resolve.roster import Roster
+from airconditioner.resolve.waits import complete_wait
+from airconditioner.resolve.windows import pass_on_windows, warn_of_empty_windows
+
+
+class Draft(NamedTuple):
+    """A game's plan before other games are looked at."""
+
+    plan: DagPlan
+    roster: Roster
+
+
+class Resolver:
+    """`zone` is that of games without a `timezone`."""
+
+    def __init__(self, project: Project, zone: tzinfo) -> None:
+        self.project = project
+        self.zone = zone
+        self.games = list_games(project)
+
+    def plan(self, game: str, problems: Problems) -> DagPlan | None:
+        """With errors the plan is partial, and good only for finding more of them."""
+        draft = self.draft(game, problems)
+        if draft is None or not draft.plan.waits:
+            return draft and draft.plan
+        waits = {}
+        for source, wait in draft.plan.waits.items():
+            if wait.game.text in self.games:
+                other = self.draft(wait.game.text, Problems())
+                waits[source] = complete_wait(game, wait, other and other.plan, other and other.roster, problems)
+            else:
+                problems += self._unknown_game(wait.game.text, wait.game.place)
+        return draft.plan._replace(waits=waits)
+
+    def draft(self, game: str, problems: Problems) -> Draft | None:
+        return self.project.once(("game", game, self.zone), lambda found: self._draft(game, found), problems)
+
+    def require(self, games: list[str]) -> None:
+        """Raises for names that are no game."""
+        place = self.project.games.entries.place
+        unknown = [problem for game in games if game not in self.games for problem in self._unknown_game(game, place)]
+        if unknown:
+            raise exception_for(problem._replace(kind=GameException) for problem in unknown)
+
+    @cached_property
+    def hiding_games(self) -> list[Problem]:
+        """The problems behind which games may be hidden."""
+        of_matrices = (game.problems for name, game in self.games.items() if "{" in name)
+        return [*self.project.games.unreadable, *(problem for problems in of_matrices for problem in problems)]
+
+    def _unknown_game(self, game: str, place: Place) -> list[Problem]:
+        hint = suggest(game, self.games, f"the games are {listing(list(self.games))}" if self.games else "define it")
+        return self.hiding_games or [Problem(place, f"there is no game {quote(game)}", hint)]
+
+    @cached_property
+    def _stray_keys(self) -> list[tuple[Problems, set[str]]]:
+        return stray_keys(self.project)
+
+    def _draft(self, game: str, problems: Problems) -> Draft | None:
+        project = self.project
+        problems += self.games[game].problems
+        if problems:
+            return None
+        head = read_head(project, game, self.games[game], self.zone, problems)
+        roster = Roster(project, head, problems)
+        problems += project.unreadable_overlay
+        if roster.seats or roster.broken:
+            check_needs_of_tasks(head, problems)
+            problems += project.dependencies.unreadable
+        for stray, listed in self._stray_keys:
+            if any(task in roster for task in listed):
+                problems += stray
+
+        layers = cluster_layers(head, problems)
+        tasks = plan_tasks(project, head, roster, layers, problems)
+        linker = Linker(project, head, roster, problems)
+        for task_id, task in tasks.items():
+            tasks[task_id] = task._replace(links=linker.with_implied(task, linker.stated(task_id)))
+        upstream = {task_id: task.links.all_edges for task_id, task in tasks.items()}
+        upstream.update((task_id, linker.stated(task_id).all_edges) for task_id in sorted(roster.broken))
+        order = in_dependency_order(upstream, problems)
+        grouped: set[str] = set()
+        if order is not None:
+            order = [task_id for task_id in order if task_id in tasks]
+            pass_on_windows(tasks, order)
+            chain_delays(tasks, order, head.defaults, problems)
+            grouped = grouped_clusters(head, tasks, problems)
+        warn_of_empty_windows(head.window, tasks, problems)
+        labels = branch_labels(project, tasks)
+        check_conditions(tasks, labels, problems)
+
+        clusters = {}
+        for use in head.game.clusters:
+            name = use.name.text
+            held = tuple(task for task in roster.members.get(name, ()) if task in tasks)
+            clusters[name] = ClusterPlan(use.name, layers[name].args, held, name in grouped)
+        plan = DagPlan(
+            id=game,
+            lineage=head.lineage,
+            args=head.args,
+            defaults=head.defaults,
+            params=head.params,
+            zone=head.zone,
+            data_interval=head.game.data_interval,
+            window=head.window,
+            clusters=clusters,
+            tasks=tasks,
+            waits=linker.waits,
+            branch_labels=labels,
+            complete=roster.known_in_full and not roster.broken,
+            settings=tuple(head.written[key] for key in ("timezone", "data_interval") if key in head.written),
+        )
+        return Draft(plan, roster)
