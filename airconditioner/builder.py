@@ -1,0 +1,120 @@
+"""`DAGBuilder`, which wires the stages together."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
+from contextvars import ContextVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from airconditioner.model.project import Project
+from airconditioner.model.tasks import NO_TASK
+from airconditioner.source.documents import read_conf, read_folder
+from airconditioner.task_types import CLASSIC, CustomType, Registry
+
+if TYPE_CHECKING:
+    from airconditioner.runtime.compat import DAG
+    from airconditioner.runtime.compiler import Compiler
+
+ENVIRONMENT_VARIABLE = "AIRCONDITIONER_ENV"
+# The command line sets this while it runs a DAG file, to learn which builders the file makes.
+made_builders: ContextVar[list[DAGBuilder] | None] = ContextVar("made_builders", default=None)
+
+
+class DAGBuilder:
+    """Builds one Airflow DAG for each game.
+
+    Args:
+        conf: A mapping with the keys `games`, `tasks`, `clusters` and `dependencies`. It is never changed.
+        yaml_path: The folder of the YAML files, relative to the file that makes this call.
+        custom_task_types: Operator classes, factory functions or dotted paths, by type name.
+        environment: The folder under `environments/` to lay over the files; `AIRCONDITIONER_ENV` by default.
+    """
+
+    def __init__(
+        self,
+        conf: Mapping[str, Any] | None = None,
+        yaml_path: str | os.PathLike[str] | None = None,
+        custom_task_types: Mapping[str, CustomType] | None = None,
+        *,
+        environment: str | None = None,
+    ) -> None:
+        if (conf is None) == (yaml_path is None) or not isinstance(conf, Mapping | None):
+            raise TypeError("give either conf, a mapping, or yaml_path, a folder")
+        if conf is not None and environment:
+            raise TypeError("an environment is a folder of YAML files, so it needs yaml_path")
+        caller = Path(sys._getframe(1).f_globals.get("__file__") or "")
+        self._dag_file = caller.absolute() if caller.is_file() else None
+        self._conf = conf
+        self._folder = (self._dag_file.parent if self._dag_file else Path.cwd()) / (yaml_path or "")
+        self._registry = Registry(custom_task_types)
+        self._environment = environment
+        if (made := made_builders.get()) is not None:
+            made.append(self)
+
+    def build(
+        self,
+        dag_ids: Iterable[str] | None = None,
+        target: MutableMapping[str, Any] | None = None,
+        *,
+        strict: bool = False,
+    ) -> dict[str, DAG]:
+        """Returns the DAGs by id, and copies them into `target`. On a worker, only the DAG that it runs is built.
+
+        With a `target`, a broken game becomes a stand-in DAG and the others load. Without one, with `strict`,
+        or when no game can be built, this raises an `AirconditionerException` that lists every problem.
+        """
+        from airconditioner.runtime.loading import load_dags
+
+        wanted = None if dag_ids is None else [dag_ids] if isinstance(dag_ids, str) else list(dag_ids)
+        dags = load_dags(self.compiler(), wanted, isolate=target is not None and not strict)
+        if target is not None:
+            target.update(dags)
+        return dags
+
+    @classmethod
+    def at(cls, folder: Path) -> DAGBuilder:
+        """As if a DAG file beside the folder had made it. For the command line; not a public interface."""
+        builder = cls(yaml_path=folder)
+        builder._dag_file = folder.resolve().parent / "dags.py"
+        return builder
+
+    def compiler(self) -> Compiler:
+        """Reads the project anew. For the command line; not a public interface."""
+        from airconditioner.runtime.compiler import Compiler
+
+        project = (
+            read_project(self._folder, self._environment) if self._conf is None else Project(read_conf(self._conf))
+        )
+        return Compiler(project, self._registry, self._dag_file)
+
+
+def read_project(folder: Path, environment: str | None) -> Project:
+    return Project(read_folder(folder, environment or os.environ.get(ENVIRONMENT_VARIABLE)))
+
+
+class _SystemTaskTypes(Mapping[str, type | None]):
+    """The eight classic types and their operators, each imported when it is looked up. `none` has no operator."""
+
+    def __getitem__(self, name: str) -> type | None:
+        if name == NO_TASK:
+            return None
+        path = str(CLASSIC[name].operator)
+        from airconditioner.runtime.compat import load
+
+        operator: type = load(path)
+        return operator
+
+    def __contains__(self, name: object) -> bool:
+        return name == NO_TASK or name in CLASSIC
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*CLASSIC, NO_TASK])
+
+    def __len__(self) -> int:
+        return len(CLASSIC) + 1
+
+
+system_task_types: Mapping[str, type | None] = _SystemTaskTypes()

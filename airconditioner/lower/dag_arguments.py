@@ -1,0 +1,129 @@
+"""The arguments of the DAG itself."""
+
+from __future__ import annotations
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from airconditioner.diagnostics import Misread, Problems, quote, suggest
+from airconditioner.lower import imports
+from airconditioner.lower.binding import Binder
+from airconditioner.lower.shapes import TEXT, Shape, shape
+from airconditioner.lower.signatures import Signature
+from airconditioner.lower.specs import Call, Installed
+from airconditioner.lower.values import Reader
+from airconditioner.model.games import Game
+from airconditioner.plan import DagPlan
+from airconditioner.source.nodes import Entry, Map, describe
+
+# Set by Airconditioner, or older spellings of `schedule`.
+_NOT_FOR_YAML = {"dag_id", "default_args", "params", "task_group", "schedule_interval", "timetable", "auto_register"}
+_TEXTS = shape("list", "none", item=TEXT)
+_REFINED = {
+    "schedule": shape("none", "text", "duration", "mapping", value=shape("list", item=shape("asset"))),
+    "tags": _TEXTS,
+    "template_searchpath": _TEXTS,
+}
+_TIMETABLES = {
+    (str, True): "airflow.timetables.interval.CronDataIntervalTimetable",
+    (str, False): "airflow.timetables.trigger.CronTriggerTimetable",
+    (timedelta, True): "airflow.timetables.interval.DeltaDataIntervalTimetable",
+    (timedelta, False): "airflow.timetables.trigger.DeltaTriggerTimetable",
+}
+
+
+class DagArguments:
+    def __init__(self, binder: Binder, folder: Path | None) -> None:
+        self._binder = binder
+        self._folder = folder
+        self._signature = Signature(imports.known("airflow.sdk.DAG", binder.installed).target)
+        self.names = self._signature.parameters.keys() - _NOT_FOR_YAML
+
+    def shape(self, name: str) -> Shape:
+        return _REFINED.get(name) or self._signature.shape(name)
+
+    def lower(self, plan: DagPlan, problems: Problems) -> dict[str, Any]:
+        kwargs: dict[str, Any] = {"schedule": None}
+        for name, entry in plan.args.items():
+            found = Problems()
+            with found.noting():
+                value = self._value(entry, plan, found)
+            if not found:
+                kwargs[name] = value
+            # A misspelt `platform` has its message already.
+            problems += (problem for problem in found if not problems.has_error_at(problem.place))
+        start, end = plan.window.moments
+        if start is None:
+            kwargs["schedule"] = None  # Only a game without tasks may lack a start, and then there is nothing to run.
+        else:
+            kwargs["start_date"] = start.astimezone(plan.zone)  # Airflow takes the DAG's zone from it.
+        if end is not None:
+            kwargs["end_date"] = end
+        if self._folder is not None:
+            folders = [self._folder / path for path in kwargs.get("template_searchpath") or ()]
+            kwargs["template_searchpath"] = [str(path.absolute()) for path in [*folders, self._folder]]
+        kwargs["doc_md"] = "\n\n".join(filter(None, [kwargs.get("doc_md"), _origins(plan, self._folder)]))
+        return kwargs
+
+    def _value(self, entry: Entry, plan: DagPlan, problems: Problems) -> Any:
+        name, installed = entry.name, self._binder.installed
+        if name not in self.names:
+            is_for_tasks = self._binder.base.takes(name)
+            hint = "move it under default_args" if is_for_tasks else suggest(name, self.names | Game.keys, "remove it")
+            raise Misread(entry.place, f"a game has no key {quote(name)}", hint)
+        value = Reader(quote(name), plan.zone, installed, problems).read(entry.value, self.shape(name))
+        value = self._binder.checked(entry, value)
+        if name == "schedule":
+            return _schedule(entry, value, plan, installed)
+        if name == "doc_md" and isinstance(value, str) and value.endswith(".md") and len(value.split()) == 1:
+            return self._document(entry, value)
+        return value
+
+    def _document(self, entry: Entry, name: str) -> str:
+        try:
+            return ((self._folder or Path()) / name).read_text(encoding="utf-8-sig")
+        except (OSError, ValueError):
+            raise Misread(entry.value.place, f"cannot read {quote(name)}", "put it beside the YAML, as UTF-8") from None
+
+
+def _schedule(entry: Entry, value: Any, plan: DagPlan, installed: Installed) -> Any:
+    if isinstance(entry.value, Map):
+        if list(value) != ["assets"] or not value["assets"]:
+            raise Misread(
+                entry.value.place, "a schedule that is a mapping has one key, 'assets'", "write {assets: [uri, ...]}"
+            )
+        return value["assets"]
+    if isinstance(value, timedelta) and value <= timedelta():
+        raise Misread(entry.value.place, f"a schedule of {describe(entry.value)} never advances", "write it like 6h")
+    if plan.data_interval is None:
+        return value
+    path = _TIMETABLES.get((type(value), plan.data_interval))
+    if path is None or value in ("@once", "@continuous"):
+        message = f"'data_interval' needs a cron line or a duration, but the schedule is {describe(entry.value)}"
+        raise Misread(entry.value.place, message, "remove 'data_interval', with !remove if it is inherited")
+    try:
+        timetable = imports.known(path, installed)
+    except AttributeError:
+        message = "this Airflow cannot run a duration schedule without data intervals"
+        raise Misread(entry.value.place, message, "use a cron line, or Airflow 2.11 or later") from None
+    return Call(
+        timetable,
+        {"cron": value, "timezone": str(plan.zone)} if isinstance(value, str) else {"delta": value},
+        entry.value.place,
+    )
+
+
+def _origins(plan: DagPlan, folder: Path | None) -> str:
+    """Airflow's UI shows only the two-line file, so this says where the YAML is."""
+    *beneath, own = plan.lineage
+    lines = [f"Built by Airconditioner from {f'the folder `{folder.absolute().name}`' if folder else '`conf`'}:", ""]
+    lines.append(f"- game: `{own.place}`" + "".join(f", over `{entry.place}`" for entry in reversed(beneath)))
+    first_members = {task.cluster: task.member.place for task in reversed(list(plan.tasks.values()))}
+    task_files = dict.fromkeys(
+        task.variant.task.place.source.short_name for task in plan.tasks.values() if task.member.place.line
+    )
+    for title, places in (("clusters", reversed(first_members.values())), ("tasks", task_files)):
+        if shown := ", ".join(f"`{place}`" for place in places):
+            lines.append(f"- {title}: {shown}")
+    return "\n".join(lines)

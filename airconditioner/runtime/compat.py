@@ -1,0 +1,98 @@
+"""All that differs between Airflow 2 and 3."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import airflow
+
+AIRFLOW_3 = not airflow.__version__.startswith("2.")
+
+if TYPE_CHECKING or AIRFLOW_3:
+    from airflow.sdk import DAG, BaseOperator, Param, XComArg, get_parsing_context
+    from airflow.sdk.definitions._internal.mixins import ResolveMixin
+    from airflow.sdk.definitions.param import ParamsDict
+else:
+    from airflow.models.baseoperator import BaseOperator
+    from airflow.models.dag import DAG
+    from airflow.models.param import Param, ParamsDict
+    from airflow.models.xcom_arg import XComArg
+    from airflow.utils.dag_parsing_context import get_parsing_context
+    from airflow.utils.mixins import ResolveMixin
+
+__all__ = ["DAG", "BaseOperator", "Param", "ParamsDict", "ResolveMixin", "XComArg", "get_parsing_context"]
+
+UNANNOTATED_DURATIONS = () if AIRFLOW_3 else ("delta",)
+_VERSION = tuple(map(int, re.findall(r"\d+", airflow.__version__)[:2]))
+_IN_AIRFLOW_2 = {
+    "airflow.sdk.Asset": "airflow.datasets.Dataset",
+    "airflow.sdk.BaseOperator": "airflow.models.baseoperator.BaseOperator",
+    "airflow.sdk.DAG": "airflow.models.dag.DAG",
+    "airflow.sdk.Param": "airflow.models.param.Param",
+    "airflow.sdk.definitions.param.ParamsDict": "airflow.models.param.ParamsDict",
+    "airflow.sdk.TaskGroup": "airflow.utils.task_group.TaskGroup",
+    "airflow.sdk.TriggerRule": "airflow.utils.trigger_rule.TriggerRule",
+    "airflow.providers.standard.sensors.time.TimeSensor": "airflow.sensors.time_sensor.TimeSensor",
+}
+_BEFORE_3_1 = {"airflow.sdk.TriggerRule": "airflow.utils.trigger_rule.TriggerRule"}
+_BEFORE_3_2 = {
+    "airflow.sdk.exceptions.": "airflow.exceptions.",
+    "serialized_objects.DagSerialization": "serialized_objects.SerializedDAG",
+    "airflow.dag_processing.dagbag.": "airflow.models.dagbag.",
+}
+
+
+def locate(path: str) -> str:
+    """Where the installed Airflow keeps what the latest keeps at `path`."""
+    if not AIRFLOW_3:
+        path = _IN_AIRFLOW_2.get(path) or re.sub(r"^airflow\.providers\.standard\.", "airflow.", path)
+    for before, moves in (((3, 1), _BEFORE_3_1), ((3, 2), _BEFORE_3_2)):
+        for new, old in moves.items() if before > _VERSION else ():
+            path = path.replace(new, old)
+    return path
+
+
+def load(path: str) -> Any:
+    module, _, name = locate(path).rpartition(".")
+    return getattr(__import__(module, fromlist=[name]), name)
+
+
+def backoff(value: object) -> object:
+    """A flag in Airflow 2 and a factor in later versions of 3, where `true` has always meant doubling."""
+    if _VERSION < (3, 2) or not isinstance(value, bool):
+        return value
+    return 2.0 if value else 0
+
+
+def count_instances(context: Any, task_id: str, states: list[str] | None = None) -> int:
+    """How many instances of a task the current run has."""
+    own = context["ti"]
+    if AIRFLOW_3:
+        return int(own.get_ti_count(dag_id=own.dag_id, task_ids=[task_id], run_ids=[own.run_id], states=states))
+    return sum(instance.task_id == task_id for instance in context["dag_run"].get_task_instances(state=states))
+
+
+def context_keys() -> set[str]:
+    """The variables that a template may use."""
+    return set(load(f"airflow.{'sdk.definitions' if AIRFLOW_3 else 'utils'}.context.KNOWN_CONTEXT_KEYS"))
+
+
+def run_in_process(dag: Any, logical_date: datetime, conf: dict[str, Any] | None, assume_done: str | None) -> Any:
+    """Also stores the DAGs of the dags folder, so that the run can trigger them."""
+    if not AIRFLOW_3:
+        load("airflow.dag_processing.dagbag.DagBag")().sync_to_db()
+    date = {"logical_date" if AIRFLOW_3 else "execution_date": logical_date}
+    return dag.test(run_conf=conf, mark_success_pattern=assume_done, **date)
+
+
+@contextmanager
+def allowing_email() -> Iterator[None]:
+    """Airflow 3 deprecates `email` for Python DAGs. It is part of our language, so that is our concern alone."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message=r"Setting email\w* on a task is deprecated")
+        yield

@@ -1,0 +1,60 @@
+"""Params live on the DAG alone. A copy in each task is what makes Airflow slow to serialize."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from airconditioner.runtime.compat import DAG, Param, ParamsDict
+
+
+class TaskParams(ParamsDict):
+    """Reads through to the DAG's params.
+
+    Airflow stores and merges `items()`, unless the mapping is false or equals `{}`; those three see only its own.
+    """
+
+    __slots__ = ("_dag",)
+
+    def __init__(self, own: Mapping[str, Any], dag: DAG) -> None:
+        super().__init__(own)
+        self._dag = dag
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or name in self._dag.params
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys([*self._dag.params, *super().__iter__()]))  # type: ignore[no-untyped-call]
+
+    def __eq__(self, other: object) -> bool:
+        return not self if other == {} else super().__eq__(other)
+
+    __hash__ = ParamsDict.__hash__
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __getitem__(self, name: str) -> Any:
+        return super().__getitem__(name) if super().__contains__(name) else self._dag.params[name]
+
+    def get_param(self, key: str) -> Param:
+        return super().get_param(key) if super().__contains__(key) else self._dag.params.get_param(key)
+
+    def dump(self) -> dict[str, Any]:
+        """Without validating each value anew, which Airflow would otherwise do several times for each task."""
+        return {name: param.value if (param := self.get_param(name)).has_value else None for name in self}
+
+
+def attach_params(dag: DAG, params: dict[str, Any]) -> None:
+    """Call it after the last task is made: Airflow copies the DAG's params into each new task."""
+    dag.params = ParamsDict(params)  # As a whole, so that Airflow checks them.
+    shared = dict(dag.params.items())
+    for task in dag.tasks:
+        own = dict(task.params.items()) if task.params else {}
+        task.params = TaskParams(
+            {name: param for name, param in own.items() if not _same(param, shared.get(name))}, dag
+        )
+
+
+def _same(own: Any, shared: Any) -> bool:
+    return shared is not None and repr(own.value) == repr(shared.value) and own.schema == shared.schema
