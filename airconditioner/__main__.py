@@ -1,0 +1,3 @@
+from airconditioner.cli import main
+
+main(prog_name="airconditioner")

@@ -1,0 +1,90 @@
+"""For the commands that import Airflow: a quiet import, and the builders behind PATH."""
+
+from __future__ import annotations
+
+import logging
+import os
+import runpy
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import click
+
+from airconditioner.builder import ENVIRONMENT_VARIABLE, DAGBuilder, made_builders
+from airconditioner.diagnostics import AirconditionerException, GameException, Place, Problem, Source, exception_for
+
+PARSING_CONTEXT = ("_AIRFLOW_PARSING_CONTEXT_DAG_ID", "_AIRFLOW_PARSING_CONTEXT_TASK_ID")
+
+
+class Opened(NamedTuple):
+    """`names` are the globals of a DAG file that ran to its end."""
+
+    builders: list[DAGBuilder]
+    names: dict[str, Any]
+
+
+@contextmanager
+def quiet_airflow() -> Iterator[None]:
+    """Airflow's settings are the user's own if there are any; no home is made for it, and stdout stays ours."""
+    with TemporaryDirectory(prefix="airconditioner-") as scratch, redirect_stdout(sys.stderr):
+        home = Path(os.environ.get("AIRFLOW_HOME", "~/airflow")).expanduser()
+        if not home.is_dir():
+            os.environ["AIRFLOW_HOME"] = scratch
+        os.environ["AIRFLOW__LOGGING__LOGGING_LEVEL"] = "ERROR"
+        os.environ.setdefault("AIRFLOW__METRICS__TIMER_UNIT_CONSISTENCY", "True")  # Airflow 2.11 warns otherwise.
+        try:
+            import airconditioner.runtime.compat  # noqa: F401
+        except Exception as error:
+            raise click.ClickException(f"Airflow does not start with its settings in {home}: {error}") from None
+        yield
+
+
+def open_path(path: Path, environment: str | None) -> Opened:
+    """Modules beside the DAG file or the YAML folder can be imported, as they can in a dags folder."""
+    path = path.absolute()
+    for name in PARSING_CONTEXT:
+        os.environ.pop(name, None)
+    if environment:
+        os.environ[ENVIRONMENT_VARIABLE] = environment
+    sys.path += [str(folder) for folder in ([path] if path.is_dir() else []) + [path.resolve().parent, Path.cwd()]]
+    if path.is_dir():
+        return Opened([DAGBuilder.at(path)], {})
+    source = Source(str(path), GameException)
+    if path.suffix != ".py":
+        raise exception_for(
+            [Problem(Place(source), "this is no folder and no DAG file", "name the folder that holds games.yaml")]
+        )
+    builders: list[DAGBuilder] = []
+    token = made_builders.set(builders)
+    logging.getLogger("airconditioner").addFilter(lambda _: False)  # The command reports problems itself.
+    try:
+        names = runpy.run_path(str(path), run_name=path.stem)
+    except AirconditionerException:
+        if not builders:
+            raise
+        names = {}
+    except (Exception, SystemExit) as error:
+        raise exception_for([_crash(error, path, source)]) from None
+    finally:
+        made_builders.reset(token)
+    if not builders:
+        raise exception_for(
+            [
+                Problem(
+                    Place(source), "this file makes no DAGBuilder", "name a YAML folder, or the DAG file that builds it"
+                )
+            ]
+        )
+    return Opened(builders, names)
+
+
+def _crash(error: BaseException, path: Path, source: Source) -> Problem:
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+    source.text = path.read_text(errors="replace")
+    line = (lines[-1] if lines else getattr(error, "lineno", None)) or 0
+    return Problem(Place(source, line, 1), f"the DAG file fails: {error}", "mend the Python code")

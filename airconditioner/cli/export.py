@@ -1,0 +1,69 @@
+"""`airconditioner export`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from airconditioner.cli import options
+from airconditioner.cli.airflow_session import open_path, quiet_airflow
+from airconditioner.cli.output import count, show_problems
+from airconditioner.cli.writing import write_files
+from airconditioner.diagnostics import Report, exception_for
+
+
+@click.command("export")
+@options.folder_or_dag_file
+@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+@options.environment
+def command(path: Path, out: Path, env: str | None) -> None:
+    """Write each game as a plain Python DAG file, with the templates that it needs."""
+    files: dict[str, bytes] = {}
+    report, games = Report(), 0
+    with quiet_airflow():
+        from airconditioner.export.dag_file import dag_file
+        from airconditioner.runtime.compiler import building
+
+        for compiler in (builder.compiler() for builder in open_path(path, env).builders):
+            report.add(compiler.project.faults)
+            folder, extensions = compiler.project.folder, set[str]()
+            for game in compiler.resolver.games:
+                with building():
+                    problems, spec, dag = compiled = compiler.compile(game)
+                    compiler.vouch(compiled)
+                if spec and dag and not problems.errors:
+                    with problems.noting():
+                        files[_file_name(game, files)] = dag_file(
+                            spec, compiler.lowering.binder.installed, folder
+                        ).encode()
+                    extensions.update(extension for task in dag.tasks for extension in task.template_ext)
+                    games += 1
+                report.add(problems, game)
+            files.update(_templates(folder, tuple(extensions), out) if folder else ())
+    if report.problems.errors:
+        raise exception_for(report.problems.errors)
+    show_problems(report.problems)
+    write_files(out, files)
+    click.echo(f"Wrote {count(games, 'DAG file')} and {count(len(files) - games, 'template')} to {out}")
+
+
+def _file_name(game: str, taken: dict[str, bytes]) -> str:
+    """The suffix keeps it from hiding a module of the game's name, as the dags folder is on the import path."""
+    name = re.sub(r"\W", "_", game).lower()[:200]
+    while f"{name}_dag.py" in taken:
+        name += "_"
+    return f"{name}_dag.py"
+
+
+def _templates(folder: Path, extensions: tuple[str, ...], out: Path) -> Iterator[tuple[str, bytes]]:
+    """All files that the operators might render, since one template may include another."""
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder)
+        wanted = path.name.endswith((*extensions, ".j2", ".jinja")) and not any(
+            part.startswith(".") for part in name.parts
+        )
+        if wanted and path.is_file() and not path.resolve().is_relative_to(out.resolve()):
+            yield name.as_posix(), path.read_bytes()

@@ -1,0 +1,20 @@
+"""Arguments and options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from airconditioner.builder import ENVIRONMENT_VARIABLE
+
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+folder = click.argument("path", type=FOLDER)
+folder_or_dag_file = click.argument("path", type=click.Path(exists=True, path_type=Path))
+environment = click.option(
+    "--env", envvar=ENVIRONMENT_VARIABLE, metavar="NAME", help="Lay environments/NAME over the files."
+)
+
+
+def output_format(*formats: str) -> Callable[[Any], Any]:
+    return click.option("--format", "output_format", type=click.Choice(formats), default=formats[0], show_default=True)
