@@ -1,0 +1,2 @@
+reviews:
+  - watch_rating
