@@ -13,6 +13,7 @@ from airconditioner.secrets import mask_line
 _GAMES_NAMED = 3
 _EXCERPT_WIDTH = 160
 _QUOTE_WIDTH = 80
+_LONGEST_COMPARED = 250
 
 
 class AirconditionerException(Exception):
@@ -148,11 +149,13 @@ def exception_for(errors: Iterable[Problem]) -> AirconditionerException:
 
 
 def closest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
-    from difflib import get_close_matches  # A project without mistakes never needs it.
+    from rapidfuzz import fuzz, process  # A project without mistakes never needs it.
 
-    by_folded = {candidate.casefold(): candidate for candidate in known if candidate != name}
-    matches = get_close_matches(name[:_QUOTE_WIDTH].casefold(), by_folded, n=1, cutoff=cutoff)
-    return by_folded[matches[0]] if matches else None
+    # The first of equally good matches wins, and that must be the same one in every process.
+    choices = sorted(known) if isinstance(known, set | frozenset) else list(known)
+    matches = process.extract(name[:_LONGEST_COMPARED], choices, scorer=fuzz.ratio, limit=2, score_cutoff=cutoff * 100)
+    in_lower_case = name.lower() if name != name.lower() and name.lower() in choices else None
+    return in_lower_case or next((match for match, _, _ in matches if match != name), None)
 
 
 def suggest(name: str, known: Iterable[str], otherwise: str) -> str:

@@ -81,10 +81,16 @@ class Edge(NamedTuple):
     handled: bool = False
     optional: bool = False
     reason: str = ""
+    says_when: bool = False
 
     @property
     def is_plain(self) -> bool:
         return self.when == "succeeded" and self.branch is None
+
+    @property
+    def needs_a_run(self) -> bool:
+        """A task that is not there has neither failed nor chosen a branch."""
+        return self.when == "failed" or self.branch is not None
 
 
 class Output(NamedTuple):
@@ -101,6 +107,7 @@ class Links(NamedTuple):
     choices: tuple[tuple[Edge, ...], ...] = ()
     outputs: Mapping[str, Output] = {}
     setups: tuple[str, ...] = ()
+    never_met: Place | None = None  # A condition on tasks of which the game has none.
 
     @property
     def all_edges(self) -> tuple[Edge, ...]:
@@ -120,6 +127,10 @@ class TaskPlan(NamedTuple):
     stated_window: Window
     window: Window
     links: Links = Links()
+
+    @property
+    def is_mapped(self) -> bool:
+        return "expand" in self.args or "expand_kwargs" in self.args
 
 
 class ClusterPlan(NamedTuple):

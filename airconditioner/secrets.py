@@ -41,6 +41,10 @@ def mask_line(lines: Sequence[str], index: int) -> str:
     return line
 
 
+def is_masked(lines: Sequence[str], index: int, column: int) -> bool:
+    return index < len(lines) and mask_line(lines, index)[: column + 2] != lines[index][: column + 2]
+
+
 def _lies_under_secret(lines: Sequence[str], index: int) -> bool:
     depth = _depth(lines[index])
     for above in range(index - 1, -1, -1):

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
-import re
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
@@ -13,11 +11,11 @@ from typing import Any, NamedTuple
 import click
 
 from airconditioner.cli import options
+from airconditioner.cli.digests import FileDigests
 from airconditioner.cli.output import count, show_problems
 from airconditioner.cli.plans import Planned, plan_games
 from airconditioner.cli.revisions import folder_at
 from airconditioner.cli.views import View, Viewer, shown
-from airconditioner.source.nodes import Map, Scalar, walk
 
 _ABSENT = object()
 
@@ -60,28 +58,12 @@ def command(paths: tuple[Path, ...], base: str | None, env: str | None, output_f
 
 
 def _views(planned: Planned) -> dict[str, View]:
-    """With a digest of each file that a task names, so that an edited script counts as a change."""
-    viewer, digests = Viewer(), dict[int, View]()
+    viewer, files = Viewer(), FileDigests(planned.resolver.project.folder or Path())
     views = {game: viewer.dag(plan) for game, plan in planned.plans.items()}
     for game, plan in planned.plans.items():
-        for task in plan.tasks.values():
-            for layer in (task.args, task.inherited, plan.defaults):
-                if id(layer) not in digests:
-                    digests[id(layer)] = _digests(layer, planned.resolver.project.folder or Path())
-                if digests[id(layer)]:
-                    views[game]["tasks"][task.id].setdefault("files", {}).update(digests[id(layer)])
+        for task, digests in files.of_tasks(plan):
+            views[game]["tasks"][task]["files"] = digests
     return views
-
-
-def _digests(arguments: Map, folder: Path) -> View:
-    digests = {}
-    for node in walk(arguments):
-        if isinstance(node, Scalar) and not node.secret and re.fullmatch(r"[^\n\0]{1,200}\.\w{1,5}", node.text):
-            for path in (Path(node.place.source.name).parent / node.text, folder / node.text):
-                if path.is_file() and path.resolve().is_relative_to(folder.resolve()):
-                    digests[node.text] = hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:8]
-                    break
-    return digests
 
 
 def _changes(old: View | None, new: View | None, *, was_broken: bool) -> Iterator[Change]:

@@ -11,10 +11,10 @@ from airconditioner.cli import options
 from airconditioner.cli.plans import plan_game
 from airconditioner.cli.views import condition_of, plain, shown, source_name
 from airconditioner.diagnostics import Place, Problems, exception_for
+from airconditioner.model.games import DATES
 from airconditioner.model.project import Project, is_hidden
 from airconditioner.plan import DagPlan, Edge, TaskPlan, Window
 from airconditioner.resolve.roster import Roster
-from airconditioner.resolve.windows import DATES
 from airconditioner.source.nodes import Entry, Map, Node, Seq, text_node
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from airconditioner.diagnostics import Misread, Problems, TaskTypeException, listing, quote, suggest
 from airconditioner.lower import imports
-from airconditioner.lower.shapes import TEXT, Shape, shape
+from airconditioner.lower.shapes import TEXT, Kind, Shape, shape
 from airconditioner.lower.signatures import Signature
 from airconditioner.lower.specs import Installed, Ref
 from airconditioner.lower.values import Reader
@@ -23,6 +23,8 @@ RESERVED = frozenset({"task_id", "dag", "task_group", "default_args", "routes"})
 STRUCTURAL = frozenset({"expand", "expand_kwargs", "teardown_of"})
 _ASSETS = shape("list", "none", item=shape("asset"))
 _REFINED = {"run_if": TEXT, "inlets": _ASSETS, "outlets": _ASSETS, "weight_rule": TEXT, "owner": TEXT}
+# So that one value suits every operator and version: some declare these as plain numbers.
+_ALSO: dict[str, Kind] = {"poke_interval": "seconds", "retry_exponential_backoff": "bool"}
 _SIMPLE = (str, int, float, bool, type(None), timedelta, datetime)
 
 
@@ -63,7 +65,7 @@ class Taker:
         if name in self._installed.durations and self.ref.path.startswith("airflow."):
             return shape("duration")
         declared = (self if name in self.signature.parameters else self.base).signature.shape(name)
-        return declared._replace(kinds=declared.kinds | {"bool"}) if name in self._installed.conversions else declared
+        return declared._replace(kinds=declared.kinds | {_ALSO[name]}) if name in _ALSO else declared
 
     def extensions(self, written: str) -> tuple[str, ...] | None:
         """The endings that mark a template file, or None if the argument is no template."""
@@ -103,7 +105,7 @@ class Binder:
             found = Problems()
             for name, entry in args.items():
                 if name not in STRUCTURAL and not taker.takes(name):
-                    self.refuse(taker, entry, found)
+                    found.append(self.refusal(taker, entry).problem)
                 elif name != taker.name_of(name) and taker.name_of(name) in args:
                     message = f"{quote(name)} and {quote(taker.name_of(name))} are the same argument"
                     found.error(entry.place, message, "remove one of them")
@@ -124,22 +126,21 @@ class Binder:
             named.add(name)
             value, found = self._value(taker, entry, zone, outputs)
             problems += found
-            if not found:
+            if not (found and found.errors):
                 kwargs[name] = value
                 if name in taker.base.names and not is_simple(value, name):
                     doubts.add(f"{name}={value!r}")
         return Bound(kwargs, frozenset(named), frozenset(doubts))
 
-    def refuse(self, taker: Taker, entry: Entry, problems: Problems) -> None:
+    def refusal(self, taker: Taker, entry: Entry) -> Misread:
         if entry.name in RESERVED:
-            problems.error(entry.place, f"{quote(entry.name)} is set by Airconditioner", "remove it")
-            return
+            return Misread(entry.place, f"{quote(entry.name)} is set by Airconditioner", "remove it")
         particular = sorted(taker.names - taker.base.names)
         otherwise = (
             f"remove it; besides those of every task, it takes {listing(particular)}" if particular else "remove it"
         )
         hint = suggest(entry.name, taker.names | STRUCTURAL, otherwise)
-        problems.error(entry.place, f"{taker.signature.name} has no argument {quote(entry.name)}", hint)
+        return Misread(entry.place, f"{taker.signature.name} has no argument {quote(entry.name)}", hint)
 
     def _value(self, taker: Taker, entry: Entry, zone: tzinfo, outputs: Mapping[str, Output]) -> tuple[Any, Problems]:
         key = id(entry.value), taker, entry.name, zone
@@ -154,10 +155,8 @@ class Binder:
     def checked(self, entry: Entry, value: Any) -> Any:
         """Applies what Airflow requires of a value beyond its annotation."""
         check = self.installed.checks.get(entry.name)
-        if check and isinstance(value, str) and (remedy := check(value)):
-            raise Misread(
-                entry.value.place, f"Airflow does not accept {describe(entry.value)} as {quote(entry.name)}", remedy
-            )
+        if check and isinstance(value, str | int | float | timedelta) and (remedy := check(value)):
+            raise Misread(entry.value.place, f"{quote(entry.name)} cannot be {describe(entry.value)}", remedy)
         convert = self.installed.conversions.get(entry.name)
         return convert(value) if convert else value
 

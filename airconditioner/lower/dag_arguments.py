@@ -15,13 +15,14 @@ from airconditioner.lower.specs import Call, Installed
 from airconditioner.lower.values import Reader
 from airconditioner.model.games import Game
 from airconditioner.plan import DagPlan
-from airconditioner.source.nodes import Entry, Map, describe
+from airconditioner.source.nodes import Entry, Map, Seq, describe
 
 # Set by Airconditioner, or older spellings of `schedule`.
 _NOT_FOR_YAML = {"dag_id", "default_args", "params", "task_group", "schedule_interval", "timetable", "auto_register"}
 _TEXTS = shape("list", "none", item=TEXT)
 _REFINED = {
     "schedule": shape("none", "text", "duration", "mapping", value=shape("list", item=shape("asset"))),
+    "user_defined_filters": shape("mapping", "none", value=shape("callable")),
     "tags": _TEXTS,
     "template_searchpath": _TEXTS,
 }
@@ -49,7 +50,7 @@ class DagArguments:
             found = Problems()
             with found.noting():
                 value = self._value(entry, plan, found)
-            if not found:
+            if not found.errors:
                 kwargs[name] = value
             # A misspelt `platform` has its message already.
             problems += (problem for problem in found if not problems.has_error_at(problem.place))
@@ -71,7 +72,10 @@ class DagArguments:
         if name not in self.names:
             is_for_tasks = self._binder.base.takes(name)
             hint = "move it under default_args" if is_for_tasks else suggest(name, self.names | Game.keys, "remove it")
+            hint = "did you mean 'schedule'?" if name in ("schedule_interval", "timetable") else hint
             raise Misread(entry.place, f"a game has no key {quote(name)}", hint)
+        if name == "schedule" and isinstance(entry.value, Seq):
+            raise Misread(entry.value.place, "a schedule is no list", "for assets, write 'schedule: {assets: [...]}'")
         value = Reader(quote(name), plan.zone, installed, problems).read(entry.value, self.shape(name))
         value = self._binder.checked(entry, value)
         if name == "schedule":

@@ -11,12 +11,13 @@ from airconditioner.lower import imports
 from airconditioner.lower.binding import Binder, Taker, is_simple
 from airconditioner.lower.dag_arguments import DagArguments
 from airconditioner.lower.helpers import add_sensors, helper_specs
-from airconditioner.lower.offers import check_offers
+from airconditioner.lower.offers import Surroundings, check_offers
 from airconditioner.lower.outcome import watch_failures
 from airconditioner.lower.params import lower_params
 from airconditioner.lower.specs import Call, DagSpec, Installed, TaskSpec
 from airconditioner.lower.tasks import TaskLowering
 from airconditioner.lower.wiring import Wiring
+from airconditioner.model.games import Game
 from airconditioner.model.project import Project
 from airconditioner.model.tasks import NO_TASK
 from airconditioner.plan import DagPlan
@@ -33,6 +34,7 @@ class Lowering:
         self._project = project
         self.binder = Binder(registry, installed)
         self.dag_arguments = DagArguments(self.binder, project.folder)
+        self._surroundings = Surroundings(self.binder.base, self._takers_in_use, self.dag_arguments.names | Game.keys)
 
     def lower(self, plan: DagPlan, problems: Problems) -> DagSpec:
         """With errors the result leaves out what they touch, and is good only for finding more of them."""
@@ -58,7 +60,7 @@ class Lowering:
             except Misread as misread:
                 problems.append(misread.problem)
                 wiring.connect(task, {})
-        check_offers(plan, takers, binder.base, self._takers_in_use, problems)
+        check_offers(plan, takers, self._surroundings, problems)
         add_sensors(plan, wiring, installed)
         watch_failures(plan, wiring)
         tasks += helper_specs(plan, wiring, group_ids, installed)
@@ -72,16 +74,20 @@ class Lowering:
         }
         return DagSpec(plan.id, kwargs, params, groups, tasks, plan, doubts | default_args.doubts | lowering.doubts)
 
-    def _takers_in_use(self) -> Iterator[Taker]:
+    def _takers_in_use(self) -> Iterator[Taker | None]:
         """Imports each type only when the ones before it did not do."""
 
-        def type_names(_: Problems) -> dict[str, Scalar]:
-            return {variant.type.text: variant.type for variant in self._project.variants(Problems())}
+        def type_names(found: Problems) -> dict[str, Scalar]:
+            return {variant.type.text: variant.type for variant in self._project.variants(found)}
 
-        for text, name in (self._project.once("types", type_names, Problems()) or {}).items():
-            if text != NO_TASK:
-                with Problems().noting():
-                    yield self.binder.taker(name)
+        unreadable = Problems(self._project.tasks.unreadable)
+        for text, name in (self._project.once("types", type_names, unreadable) or {}).items():
+            try:
+                yield self.binder.base if text == NO_TASK else self.binder.taker(name)
+            except Misread:
+                yield None
+        if unreadable.errors:
+            yield None
 
 
 def _group_ids(plan: DagPlan) -> dict[str, str]:

@@ -42,8 +42,8 @@ def read_expansion(task: TaskPlan, taker: Taker, binder: Binder, zone: tzinfo, p
 
     def read(entry: Entry, *, many: bool) -> Any:
         if not taker.takes(entry.name):
-            binder.refuse(taker, entry, problems)
-        elif entry.name in task.args:
+            raise binder.refusal(taker, entry)
+        if entry.name in task.args:
             problems.error(entry.place, f"{quote(entry.name)} is both mapped and fixed", "remove one of them")
         whole = many and is_tagged(entry.value, "!output")
         if many and not whole and not isinstance(entry.value, Seq):

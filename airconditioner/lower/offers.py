@@ -2,36 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
 
-from airconditioner.diagnostics import Problems, quote, suggest
+from airconditioner.diagnostics import Problems, closest, quote, suggest
 from airconditioner.lower.binding import RESERVED, Taker
+from airconditioner.model.games import ClusterOptions
 from airconditioner.plan import DagPlan
-from airconditioner.source.nodes import Map
-
-TakersInUse = Callable[[], Iterable[Taker]]
+from airconditioner.source.nodes import Entry
 
 
-def check_offers(plan: DagPlan, takers: dict[str, Taker], base: Taker, in_use: TakersInUse, problems: Problems) -> None:
+class Surroundings(NamedTuple):
+    """`in_use` yields the project's task types, and None for each that cannot be told."""
+
+    base: Taker
+    in_use: Callable[[], Iterable[Taker | None]]
+    game_keys: Collection[str]
+
+
+def check_offers(plan: DagPlan, takers: dict[str, Taker], around: Surroundings, problems: Problems) -> None:
     """`takers` has the operator of each task whose type is known."""
-    scopes: list[tuple[str, Map, Iterable[str]]] = [("the game", plan.defaults, plan.tasks)]
-    scopes += ((f"cluster {quote(name)}", cluster.options, cluster.tasks) for name, cluster in plan.clusters.items())
-    for scope, offers, tasks in scopes:
-        for name, entry in offers.items():
-            if name in RESERVED:
-                problems.error(entry.place, f"{quote(name)} is set by Airconditioner", "remove it")
-            elif not base.takes(name) and plan.complete and all(task in takers for task in tasks):
-                candidates: Iterable[Taker] = {takers[task] for task in tasks}
-                if any(taker.takes(name) for taker in candidates):
-                    continue
-                whose = f"of {scope}"
-                if not plan.lineage[-1].holds(entry):  # Shared by many games, it need not suit each.
-                    if any(taker.takes(name) for taker in in_use()):
-                        continue
-                    whose, candidates = "of the project", in_use()
-                known = base.names.union(
-                    *(taker.names for taker in candidates), ["exclude", "group"] if offers is not plan.defaults else []
-                )
-                problems.error(
-                    entry.place, f"no task {whose} takes the argument {quote(name)}", suggest(name, known, "remove it")
-                )
+
+    def check(entry: Entry, scope: str, tasks: Iterable[str], also: Collection[str]) -> None:
+        name = entry.name
+        candidates = {takers.get(task) for task in tasks} | (set() if plan.complete else {None})
+        if any(taker and taker.takes(name) for taker in candidates):
+            return
+        if not plan.lineage[-1].holds(entry):  # Shared by many games, it need not suit each.
+            if any(taker and taker.takes(name) for taker in around.in_use()):
+                return
+            scope, candidates = "the project", set(around.in_use())
+        known = around.base.names.union(also, *(taker.names for taker in candidates if taker))
+        if name in around.game_keys:
+            hint = "it belongs to the game itself: move it there"
+        elif None in candidates and closest(name, known, cutoff=0.75) is None:
+            return  # A type that is broken today may take it.
+        else:
+            hint = suggest(name, known, "remove it")
+        problems.error(entry.place, f"no task of {scope} takes the argument {quote(name)}", hint)
+
+    offers = [(entry, "the game", tuple(plan.tasks), frozenset[str]()) for entry in plan.defaults.values()]
+    for name, cluster in plan.clusters.items():
+        scope = f"cluster {quote(name)}"
+        offers += ((entry, scope, cluster.tasks, ClusterOptions.keys) for entry in cluster.options.values())
+    for entry, scope, tasks, also in offers:
+        if entry.name in RESERVED:
+            problems.error(entry.place, f"{quote(entry.name)} is set by Airconditioner", "remove it")
+        elif not around.base.takes(entry.name) and not problems.has_error_at(entry.place):
+            check(entry, scope, tasks, also)

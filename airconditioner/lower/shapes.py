@@ -17,6 +17,7 @@ Kind = Literal[
     "int",
     "float",
     "duration",
+    "seconds",
     "datetime",
     "date",
     "time",

@@ -36,7 +36,7 @@ class Signature:
         self._shapes: dict[str, Shape] = {}
         self.made: type | None = target if isinstance(target, type) else _class_made_by(target, root)
         for depth, function in enumerate(_constructors(target, self.made, root)):
-            self.is_open = self._add(function, first=depth == 0)
+            self.is_open = self._add(function, first=depth == 0, is_method=function is not target)
             if not self.is_open:
                 break
         if self.made is not None and root is not None:
@@ -56,14 +56,19 @@ class Signature:
         value = getattr(self.made, name, None)
         return (value,) if isinstance(value, str) else tuple(value) if isinstance(value, list | tuple | set) else None
 
-    def _add(self, function: Any, *, first: bool) -> bool:
-        declared = _declared(function)
+    def _add(self, function: Any, *, first: bool, is_method: bool) -> bool:
+        declared = list(_declared(function).items())
+        if is_method and declared and declared[0][1].kind is not inspect.Parameter.VAR_POSITIONAL:
+            del declared[0]
         plain = inspect.unwrap(getattr(function, "func", function))
         forwards = False
-        for name, parameter in declared.items():
+        for name, parameter in declared:
             if parameter.kind is parameter.VAR_KEYWORD:
                 forwards = True
-            elif parameter.kind is not parameter.VAR_POSITIONAL and name != "self":
+            elif parameter.kind is not parameter.VAR_POSITIONAL:
+                if parameter.annotation is parameter.empty and hasattr(self.made, "__attrs_attrs__"):
+                    # attrs leaves it out where a field has a converter.
+                    parameter = parameter.replace(annotation=self.made.__annotations__.get(name, parameter.empty))
                 earlier = self.parameters.get(name)
                 if earlier is None or earlier.declared.annotation is parameter.empty is not parameter.annotation:
                     self.parameters[name] = Parameter(parameter, getattr(plain, "__globals__", {}))

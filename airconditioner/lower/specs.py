@@ -64,6 +64,6 @@ class Installed(NamedTuple):
 
     locate: Callable[[str], str]  # From a path of Airflow 3 to where this version has the same thing.
     choices: Mapping[str, tuple[str, ...]]
-    checks: Mapping[str, Callable[[str], str | None]]  # By argument: what is wrong with a text, if anything.
+    checks: Mapping[str, Callable[[Any], str | None]]  # By argument: the remedy, if a value will not do.
     durations: Collection[str]  # Arguments of Airflow's own operators that lack the annotation.
     conversions: Mapping[str, Callable[[Any], Any]]

@@ -45,7 +45,7 @@ class TaskLowering:
         ):
             return None
         params = lower_params(task.params, self._binder.installed, problems) if task.params else {}
-        if len(problems) > before:
+        if len(problems) > before and Problems(problems[before:]).errors:
             return None
 
         self.doubts |= own.doubts | inherited.doubts

@@ -17,7 +17,7 @@ from airconditioner.plan import Output
 from airconditioner.source.dates import as_date, as_moment, as_time
 from airconditioner.source.durations import as_duration, duration_of
 from airconditioner.source.nodes import Map, Node, Scalar, Seq, Tagged, as_name, describe, mismatch
-from airconditioner.source.scalars import BOOLEAN_WORDS, loses_spelling, plain_value
+from airconditioner.source.scalars import BOOLEAN_WORDS, loses_spelling, plain_value, warn_of_lost_spelling
 
 _WORDS: dict[Kind, str] = {
     "text": "text",
@@ -26,6 +26,7 @@ _WORDS: dict[Kind, str] = {
     "float": "a number",
     "int": "a whole number",
     "duration": "a duration such as 1h30m",
+    "seconds": "a duration such as 1h30m",
     "datetime": "a date",
     "date": "a date",
     "time": "a time of day",
@@ -71,6 +72,8 @@ class Reader(NamedTuple):
         value, kinds = node.value, expected.kinds
         if isinstance(value, float) and not math.isfinite(value) and "text" not in kinds:
             raise mismatch(node, self.subject, "a finite number")
+        if not kinds.isdisjoint(("duration", "seconds")) and (duration := duration_of(node)) is not None:
+            return duration if "duration" in kinds else math.ceil(duration.total_seconds())
         if value is None or isinstance(value, timedelta | time):
             kind: Kind = "none" if value is None else "duration" if isinstance(value, timedelta) else "time"
             if kind in kinds or "any" in kinds:
@@ -87,6 +90,7 @@ class Reader(NamedTuple):
         elif (read := self._by_kind(node, expected)) is not _UNREAD:
             return read
         if "any" in kinds:
+            warn_of_lost_spelling(node, self.problems)
             return value
         if value is not None and expected.item and "callable" not in kinds:
             return [self.read(node, expected.item)]
@@ -103,8 +107,6 @@ class Reader(NamedTuple):
         )
         if fits and math.isfinite(float(str(value))) and not (as_text and loses_spelling(node)):
             return value
-        if "duration" in kinds and (duration := duration_of(node)) is not None:
-            return duration
         if not as_text or isinstance(node.value, date):
             if "datetime" in kinds:
                 return as_moment(node, self.subject, self.zone)

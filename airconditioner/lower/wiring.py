@@ -17,6 +17,7 @@ PICK = "airconditioner.runtime.operators.PickOutput"
 _RULES = {"done": "all_done", "not_failed": "none_failed"}
 # Under these rules an upstream that succeeds at once is the same as no upstream.
 _RULES_BLIND_TO_SUCCESS = {"all_success", "all_done", "none_failed", "none_skipped", "one_failed", "always"}
+_RULES_STOPPED_BY_FAILURE = {"all_success", "one_success", "none_failed", "none_failed_min_one_success"}
 
 
 class Helper(NamedTuple):
@@ -84,7 +85,7 @@ class Wiring:
             self.rules[task.id] = _RULES[first.when]
         elif len(edges) == 1 and first.when == "failed" and self._is_root(first.source):
             self.rules[task.id] = "one_failed"
-        elif len(edges) == 1 and first.branch and not handled:
+        elif len(edges) == 1 and first.branch and not handled and not task.is_mapped:  # Airflow 2 fails to skip those.
             self._route(first, task.id)
         else:
             return None
@@ -96,6 +97,8 @@ class Wiring:
         way = self._way(task, edge)
         if not self._may_be_absent(task, edge):
             return way
+        if edge.needs_a_run:
+            return self._if_present(edge.source, way)
         rule = self.rules.get(task.id) or trigger_rule(task, self._plan.defaults)
         if rule not in _RULES_BLIND_TO_SUCCESS:
             message = (
@@ -115,7 +118,7 @@ class Wiring:
                 continue
             way = self._way(task, edge, in_choice=True)
             if self._may_be_absent(task, edge):
-                way = [*(self._or_absent(edge.source, node) for node in way), self._presence(edge.source, "present")]
+                way = self._if_present(edge.source, way)
             joined = Helper(f"by {edge.source}", tuple(way), "all_success", task.window, task.id)
             ways.append(way[0] if len(way) == 1 else self._helper(task.id, f"way_{index}_{number}", joined))
         return list(dict.fromkeys(ways))
@@ -130,7 +133,7 @@ class Wiring:
             return [self._after(source, "not_failed", "all_done", "not_failed")]
         if edge.when != "succeeded":
             return [self._after(source, edge.when, _RULES[edge.when])]
-        if handled and (in_choice or task.id in self.rules or self._has_default_rule(task)):
+        if handled and (in_choice or task.id in self.rules or self._is_on_success_path(task)):
             way = [self._after(source, "succeeded", "none_skipped", "not_failed")]
         else:
             way = [] if edge.branch else [source]
@@ -161,6 +164,10 @@ class Wiring:
             helper = helper._replace(operator=GATE, kwargs={"watched": source, "passes_if": passes_if})
         return self._helper(source, role, helper)
 
+    def _if_present(self, source: str, way: list[str]) -> list[str]:
+        """The same way, but skipped on dates when its task has no instance."""
+        return [*(self._or_absent(source, node) for node in way), self._presence(source, "present")]
+
     def _or_absent(self, source: str, node: str) -> str:
         """`one_success` is the rule that does not wait for a task without an instance."""
         upstream = node, self._presence(source, "absent")
@@ -189,8 +196,8 @@ class Wiring:
     def _may_be_absent(self, task: TaskPlan, edge: Edge) -> bool:
         return not self._window(edge.source).covers(task.window)
 
-    def _has_default_rule(self, task: TaskPlan) -> bool:
-        return not task.links.setups and trigger_rule(task, self._plan.defaults) == "all_success"
+    def _is_on_success_path(self, task: TaskPlan) -> bool:
+        return not task.links.setups and trigger_rule(task, self._plan.defaults) in _RULES_STOPPED_BY_FAILURE
 
     def _is_root(self, task_id: str) -> bool:
         return not self._plan.tasks[task_id].links.all_edges

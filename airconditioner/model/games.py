@@ -26,7 +26,9 @@ from airconditioner.model.base import (
 )
 from airconditioner.source.dates import as_zone
 from airconditioner.source.merge import Merge, merge, merge_entries
-from airconditioner.source.nodes import Entry, Map, Node, Scalar, as_list, as_mapping, as_name, is_blank
+from airconditioner.source.nodes import Entry, Map, Node, Scalar, as_list, as_mapping, as_name, is_blank, text_node
+
+DATES = ("start_date", "end_date")
 
 
 class ClusterOptions(Model):
@@ -103,6 +105,24 @@ class Game(Model):
     timezone: Zone = Field(default=None, description="The zone of the schedule and of dates without an offset.")
     data_interval: Flag = Field(default=None, description="Whether a run stands for the period that just ended.")
     arguments: Arguments = Field(default_factory=empty)
+
+
+def with_one_home_each(game: Map) -> Map:
+    """Airflow takes dates and params both on a DAG and in its default_args. Layers can only merge in one place."""
+    stated = game.node("default_args")
+    defaults = Map(game.place, stated.values() if isinstance(stated, Map) else ())
+    dates = [game[key] for key in DATES if key in game and key not in defaults]
+    if not (isinstance(stated, Map) or is_blank(stated)) or not (dates or "params" in defaults):
+        return game
+    moved = Map(game.place, game.values())
+    for entry in dates:
+        defaults[entry.name] = moved.pop(entry.name)
+    if params := defaults.pop("params", None):
+        moved["params"] = params._replace(value=_merge_unless_blank(moved.node("params") or params.value, params.value))
+    moved["default_args"] = Entry(
+        game["default_args"].key if stated is not None else text_node("default_args", game.place), defaults
+    )
+    return moved
 
 
 def merge_games(weaker: Node, stronger: Node) -> Node:

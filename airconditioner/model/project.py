@@ -94,8 +94,7 @@ class Project:
             return None
 
         def complain(found: Problems) -> None:
-            known = [other for other in section.entries if not is_hidden(other)]
-            hint = suggest(name.text, known, f"define it in {noun}s.yaml, or remove it here")
+            hint = suggest(name.text, section.entries, f"define it in {noun}s.yaml, or remove it here")
             found.append(
                 Problem(name.place, f"{noun} {quote(name.text)} is not defined in {noun}s.yaml", hint, kind=kind)
             )

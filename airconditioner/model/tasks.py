@@ -9,7 +9,7 @@ from pydantic import Field
 
 from airconditioner.diagnostics import Misread, NoTaskException, Problems, closest, listing, quote
 from airconditioner.model.base import Arguments, Model, Name, empty
-from airconditioner.source.nodes import Entry, Map, Node, Scalar, as_mapping, text_node
+from airconditioner.source.nodes import Entry, Map, Node, Scalar, Seq, as_mapping, text_node
 
 DEFAULT = "default"
 NO_TASK = "none"
@@ -76,6 +76,7 @@ def _profiles(task: Entry) -> Map:
         return Map(task.place, [Entry(default, Map(task.place, [Entry(default, profiles)]))])
     if _holds_only_values(profiles):
         raise _missing_type(task, task.key, profiles)
+    _refuse_stray_setting(profiles, "profile")
     return profiles
 
 
@@ -84,6 +85,7 @@ def _platforms(task: Entry, profile: Entry) -> Map:
     if _holds_type(platforms):
         message = f"task {quote(task.name)} has its settings right under {quote(profile.name)}: a level is missing"
         raise Misread(platforms["type"].place, message, _OUTLINE)
+    _refuse_stray_setting(platforms, "platform")
     return platforms
 
 
@@ -92,10 +94,21 @@ def _holds_type(mapping: Map) -> bool:
 
 
 def _holds_only_values(mapping: Map) -> bool:
-    def is_value(node: Node) -> bool:
-        return isinstance(node, Scalar) and node.value is not None
+    return DEFAULT not in mapping and any(_is_value(entry.value) for entry in mapping.values())
 
-    return DEFAULT not in mapping and any(is_value(entry.value) for entry in mapping.values())
+
+def _is_value(node: Node) -> bool:
+    return isinstance(node, Seq) or (isinstance(node, Scalar) and node.value is not None)
+
+
+def _refuse_stray_setting(level: Map, noun: str) -> None:
+    """Most likely it was meant for the variants beside it, so none of them may be built without it."""
+    for name, entry in level.items():
+        if _is_value(entry.value):
+            message = f"{quote(name)} stands where a {noun} is expected, but holds no settings"
+            raise Misread(
+                entry.place, message, "indent an argument under its platform; for no task, write 'type: none'"
+            )
 
 
 def _missing_type(task: Entry, key: Scalar, written: Map) -> Misread:

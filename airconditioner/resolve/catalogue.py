@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from airconditioner.diagnostics import Misread, Problem, Problems, quote, suggest
 from airconditioner.model.base import NOTHING, read_names
-from airconditioner.model.games import merge_games
+from airconditioner.model.games import merge_games, with_one_home_each
 from airconditioner.model.project import Project, is_hidden
 from airconditioner.model.tasks import DEFAULT
 from airconditioner.source import limits
-from airconditioner.source.nodes import Entry, Map, Node, as_list, as_mapping, as_name
+from airconditioner.source.nodes import Entry, Map, Node, as_list, as_mapping, as_name, is_tagged, mismatch
 
 _PLACEHOLDER = r"\{(\w+)\}"
 
@@ -30,7 +30,9 @@ class Listing(NamedTuple):
 def list_games(project: Project) -> dict[str, Listing]:
     games: dict[str, Listing] = {}
     for name, entry in project.games.entries.items():
-        if name == DEFAULT or is_hidden(name):
+        if is_tagged(entry.value, "!remove"):
+            project.faults.append(mismatch(entry.value, name, "").problem)
+        if name == DEFAULT or is_hidden(name) or is_tagged(entry.value, "!remove"):
             continue
         try:
             listed = (
@@ -82,7 +84,7 @@ def merged(lineage: tuple[Entry, ...], problems: Problems) -> Map:
     layers: list[Node] = [NOTHING]
     for entry in lineage:
         with problems.noting():
-            layers.append(as_mapping(entry.value, quote(entry.name)))
+            layers.append(with_one_home_each(as_mapping(entry.value, quote(entry.name))))
     return as_mapping(reduce(merge_games, layers), "a game")
 
 

@@ -26,8 +26,8 @@ def check_conditions(tasks: Mapping[str, TaskPlan], labels: Mapping[str, tuple[s
     for task in tasks.values():
         conditions = [edge for edge in task.links.edges if not edge.is_plain]
         conditions += (edge for choice in task.links.choices for edge in choice)
-        if conditions:
-            _check_task(task, conditions[0], problems)
+        if stating := conditions or [edge for edge in task.links.edges if edge.says_when]:
+            _check_task(task, stating[0], problems)
         for edge in conditions:
             if edge.source in tasks:
                 _check_edge(task, edge, tasks[edge.source], labels, problems)
@@ -46,6 +46,15 @@ def _check_task(task: TaskPlan, condition: Edge, problems: Problems) -> None:
         if key in task.args:
             message = f"task {quote(task.id)} has both {quote(key)} and a conditional dependency ({condition.place})"
             problems.error(task.args[key].place, message, "remove one of them: each decides when the task runs")
+    outcomes: dict[str, Edge] = {}
+    for edge in (edge for edge in task.links.edges if edge.when != "done"):
+        first = outcomes.setdefault(edge.source, edge)
+        labels = {other.branch.text for other in (first, edge) if other.branch}
+        if (first.when == "failed") != (edge.when == "failed") or len(labels) > 1:
+            message = f"task {quote(task.id)} never runs: {first.place} asks for another outcome"
+            problems.warn(edge.place, message, "put them under 'any' if one is enough")
+        elif edge.branch:
+            outcomes[edge.source] = edge
 
 
 def _check_edge(

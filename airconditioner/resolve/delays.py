@@ -17,13 +17,14 @@ def chain_delays(tasks: dict[str, TaskPlan], order: list[str], defaults: Map, pr
     if len(delays) < 2:
         return
     downstream: dict[str, list[str]] = defaultdict(list)
-    conditional: set[str] = set()  # Waiting for a task that may be skipped would skip the sensor too.
+    # Waiting for a task that may be skipped would skip the sensor too.
+    conditional = {edge.source for task in tasks.values() for edge in task.links.all_edges if edge.handled}
     for task in (tasks[task_id] for task_id in order):
         for edge in task.links.all_edges:
             downstream[edge.source].append(task.id)
             if not edge.is_plain or edge.source in conditional or task.links.choices:
                 conditional.add(task.id)
-        if setting(task, defaults, "run_if") or "expand" in task.args:
+        if setting(task, defaults, "run_if") or task.is_mapped:
             conditional.add(task.id)
 
     earlier: list[TaskPlan] = []

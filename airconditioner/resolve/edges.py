@@ -13,7 +13,7 @@ from airconditioner.plan import Edge, Links, Output, TaskPlan, Wait, helper_id
 from airconditioner.resolve.formatting import fill
 from airconditioner.resolve.games import Head
 from airconditioner.resolve.roster import Roster
-from airconditioner.source.nodes import Map, Scalar, Tagged, text_node, walk
+from airconditioner.source.nodes import Entry, Map, Scalar, Tagged, text_node, walk
 
 _DEFAULT_TIMEOUT = timedelta(days=1)
 
@@ -72,25 +72,40 @@ class Linker:
         self._problems = problems
         self.waits: dict[str, Wait] = {}
 
+    def link(self, task: TaskPlan) -> TaskPlan:
+        links = self._with_implied(task, self.stated(task.id))
+        if links.never_met is None:
+            return task._replace(links=links)
+        never = Entry(text_node("run_if", links.never_met), Scalar(False, "false", links.never_met))
+        return task._replace(
+            links=links, args=Map(task.args.place, [*task.args.values(), never.over(task.args.get("run_if"))])
+        )
+
     def stated(self, task_id: str) -> Links:
         edges: list[Edge] = []
         choices = []
+        never_met = None
         for dependency in self._project.dependencies_of(task_id, self._problems):
             if dependency.condition is None:
                 if self._has(task_id, dependency):
                     edges.append(Edge(dependency.name.text, dependency.place, optional=dependency.optional))
+                continue
+            ways = list(flattened((dependency,)))
+            found = [edge for way in ways for edge in self._edges(task_id, way)]
+            if not found and all(_edge_of(way).needs_a_run for way in ways):
+                never_met = dependency.place
             elif not dependency.condition.any:
-                edges += self._edges(task_id, dependency)
-            elif ways := [edge for way in flattened((dependency,)) for edge in self._edges(task_id, way)]:
-                choices.append(tuple(ways))
-        return Links(tuple(edges), tuple(choices))
+                edges += found
+            elif found:
+                choices.append(tuple(found))
+        return Links(tuple(edges), tuple(choices), never_met=never_met)
 
-    def with_implied(self, task: TaskPlan, links: Links) -> Links:
+    def _with_implied(self, task: TaskPlan, links: Links) -> Links:
         """Adds the tasks that an `!output` or `teardown_of` names."""
-        outputs = {
-            name.text: split_output(self._project, name)
-            for name in (*self._outputs_in(task.inherited), *self._outputs_in(task.args))
-        }
+        names = self._outputs_in(task.args)
+        if self._outputs_in(task.inherited):
+            names = output_names(Map(task.args.place, {**task.inherited, **task.args}.values()))
+        outputs = {name.text: split_output(self._project, name) for name in names}
         teardown_of = task.args.node("teardown_of")
         if teardown_of is None and not outputs:
             return links
@@ -102,23 +117,14 @@ class Linker:
             if self._has(task.id, Dependency(name.place, name)) and name.text not in linked:
                 linked.add(name.text)
                 edges.append(Edge(name.text, name.place, reason=reason))
-        return Links(
-            tuple(edges),
-            links.choices,
-            {text: Output(name.text, key) for text, (name, key) in outputs.items()},
-            tuple(name.text for name in setups),
+        return links._replace(
+            edges=tuple(edges),
+            outputs={text: Output(name.text, key) for text, (name, key) in outputs.items()},
+            setups=tuple(name.text for name in setups),
         )
 
     def _edges(self, task_id: str, dependency: Dependency) -> list[Edge]:
-        condition = dependency.condition or Condition()
-        edge = Edge(
-            dependency.name.text,
-            dependency.place,
-            condition.when,
-            condition.branch,
-            bool(condition.handled),
-            dependency.optional,
-        )
+        condition, edge = dependency.condition or Condition(), _edge_of(dependency)
         if condition.game is not None:
             return self._wait(edge, dependency, condition)
         if condition.cluster is None:
@@ -164,6 +170,16 @@ class Linker:
             ("outputs", id(arguments)), lambda _: (arguments, output_names(arguments)), self._problems
         )
         return found[1] if found else []
+
+
+def _edge_of(dependency: Dependency) -> Edge:
+    edge, condition = Edge(dependency.name.text, dependency.place, optional=dependency.optional), dependency.condition
+    if condition is None:
+        return edge
+    says_when = "when" in condition.model_fields_set
+    return edge._replace(
+        when=condition.when, branch=condition.branch, handled=bool(condition.handled), says_when=says_when
+    )
 
 
 def output_names(arguments: Map) -> list[Scalar]:

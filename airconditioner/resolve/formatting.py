@@ -63,6 +63,10 @@ def _param(name: str, template: Scalar, params: Map) -> Scalar:
         raise Misread(template.place, f"!format names {quote(name)}, which is no param of the game", hint)
     if isinstance(value, Tagged) and isinstance(value.content, Map) and "default" in value.content:
         value = value.content["default"].value
+    if is_tagged(value, "!format"):
+        raise Misread(
+            template.place, f"param {quote(name)} is not filled in yet", "define it above the param that uses it"
+        )
     if not isinstance(value, Scalar) or not value.is_text:
         raise mismatch(value, f"param {quote(name)}, which the !format at {template.place} uses,", "text or a number")
     return value

@@ -5,17 +5,17 @@ from __future__ import annotations
 from datetime import tzinfo
 from typing import NamedTuple
 
-from airconditioner.diagnostics import Place, Problems, closest, quote
+from airconditioner.diagnostics import Place, Problems, closest, quote, suggest
 from airconditioner.model.base import NOTHING
-from airconditioner.model.games import Game
+from airconditioner.model.games import DATES, Game
 from airconditioner.model.project import Project
 from airconditioner.model.tasks import DEFAULT
 from airconditioner.plan import Window
 from airconditioner.resolve.catalogue import Listing, lineage_of, merged, sole_combination
-from airconditioner.resolve.formatting import fill_map
+from airconditioner.resolve.formatting import fill, fill_map
 from airconditioner.resolve.names import check_id
 from airconditioner.resolve.params import add_params
-from airconditioner.resolve.windows import DATES, read_window
+from airconditioner.resolve.windows import read_window
 from airconditioner.source.nodes import Entry, Map, is_blank, mark_secrets, text_node
 
 DEFAULT_SCHEDULE = "@daily"
@@ -53,11 +53,14 @@ def read_head(project: Project, game_id: str, listing: Listing, zone: tzinfo, pr
         with problems.noting():
             combination = sole_combination(listing.entry, matrix)
     for key in ("platform", "profile"):
-        if key in combination:
+        if key in combination and not (key in written and listing.entry.holds(written[key])):
             written[key] = combination[key].over(written.get(key))
+        elif key in combination and (f"{{{key}}}" in listing.entry.name or listing.entry.holds(combination[key])):
+            problems.error(written[key].place, f"the matrix sets {quote(key)} too", "remove one of them")
     game = Game.read(written, f"game {quote(game_id)}", problems)
     if "platform" not in written and not lost:
-        _complain_of_missing(game_id, "platform", written, listing.entry.place, "add 'platform: ...'", problems)
+        hint = suggest(game_id, [DEFAULT], "add 'platform: ...'")
+        _complain_of_missing(game_id, "platform", written, listing.entry.place, hint, problems)
 
     params = _params(game_id, listing.entry, written, game, combination, problems)
     args, defaults = (fill_map(part, params, problems) for part in (game.arguments, game.default_args))
@@ -67,7 +70,7 @@ def read_head(project: Project, game_id: str, listing: Listing, zone: tzinfo, pr
     if "schedule" not in args:
         default = text_node(DEFAULT_SCHEDULE, listing.entry.place)
         args["schedule"] = Entry(text_node("schedule", default.place), default)
-    defaults = Map(defaults.place, (entry for entry in defaults.values() if entry.name not in (*DATES, "params")))
+    defaults = Map(defaults.place, (entry for entry in defaults.values() if entry.name not in DATES))
     known = game.platform is not None and (game.profile is not None or "profile" not in written)
     platform = game.platform.text if game.platform and known else None
     profile = game.profile.text if game.profile else DEFAULT
@@ -81,7 +84,7 @@ def check_needs_of_tasks(head: Head, problems: Problems) -> None:
         return
     defaults = head.game.default_args
     for key, example in (("start_date", "2026-03-04"), ("owner", "data-team")):
-        if is_blank(defaults.node(key)) and is_blank(head.game.arguments.node(key)):
+        if is_blank(defaults.node(key)):
             hint = f"add '{key}: {example}' to the default_args of the game or of 'default'"
             _complain_of_missing(head.id, key, defaults, head.place, hint, problems)
 
@@ -102,7 +105,6 @@ def _params(game_id: str, entry: Entry, written: Map, game: Game, combination: M
     from_matrix = Map(combination.place, (e for e in combination.values() if e.name not in ("platform", "profile")))
     mark_secrets(from_matrix)
     params = add_params(NOTHING, written["params"] if game.params else None, problems)
-    params = add_params(params, game.default_args.get("params"), problems)
     params = add_params(params, written["matrix"]._replace(value=from_matrix) if from_matrix else None, problems)
     reserved = {
         "game": text_node(game_id, entry.place),
@@ -112,4 +114,6 @@ def _params(game_id: str, entry: Entry, written: Map, game: Game, combination: M
     params = Map(entry.place, params.values())
     for name, given in reserved.items():
         params[name] = Entry(text_node(name, given.place), text_node(given.text, given.place))
-    return fill_map(params, params, problems)
+    for name, param in params.items():  # In order, so that one may build on another.
+        params[name] = param._replace(value=fill(param.value, params, problems))
+    return params

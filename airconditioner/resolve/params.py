@@ -3,7 +3,7 @@
 from airconditioner.diagnostics import Problems, quote
 from airconditioner.source.merge import merge
 from airconditioner.source.nodes import Entry, Map, Scalar, as_mapping, walk
-from airconditioner.source.scalars import loses_spelling
+from airconditioner.source.scalars import warn_of_lost_spelling
 
 RESERVED = ("game", "platform", "profile")
 
@@ -20,12 +20,6 @@ def add_params(params: Map, more: Entry | None, problems: Problems) -> Map:
             else:
                 added[name] = entry
     for node in walk(added):
-        if isinstance(node, Scalar) and loses_spelling(node) and not node.secret and not _is_meant_as_number(node.text):
-            message = f"{quote(node.text)} is a number, which templates show as {node.value}"
-            problems.warn(node.place, message, f"put quotes around it to keep its spelling, or write {node.value}")
+        if isinstance(node, Scalar):
+            warn_of_lost_spelling(node, problems)
     return as_mapping(merge(params, added), "'params'")
-
-
-def _is_meant_as_number(text: str) -> bool:
-    """0.50, 1e-3 and 0x1F are; 007, +49 and 1.10 may be a code or a version."""
-    return text.startswith(("0.", ".", "-")) or any(letter.isalpha() for letter in text)

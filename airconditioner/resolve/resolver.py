@@ -94,7 +94,7 @@ class Resolver:
         tasks = plan_tasks(project, head, roster, layers, problems)
         linker = Linker(project, head, roster, problems)
         for task_id, task in tasks.items():
-            tasks[task_id] = task._replace(links=linker.with_implied(task, linker.stated(task_id)))
+            tasks[task_id] = linker.link(task)
         upstream = {task_id: task.links.all_edges for task_id, task in tasks.items()}
         upstream.update((task_id, linker.stated(task_id).all_edges) for task_id in sorted(roster.broken))
         order = in_dependency_order(upstream, problems)

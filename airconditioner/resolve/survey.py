@@ -5,13 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from airconditioner.diagnostics import DependencyException, Problems, closest, quote
+from airconditioner.diagnostics import DependencyException, Problems
 from airconditioner.model.base import NOTHING
-from airconditioner.model.games import Game
 from airconditioner.model.project import Project, is_hidden
-from airconditioner.model.tasks import DEFAULT, NO_TASK, Variant
+from airconditioner.model.tasks import NO_TASK, Variant
 from airconditioner.plan import DagPlan, Edge, TaskPlan
-from airconditioner.resolve.catalogue import lineage_of, merged
 from airconditioner.resolve.edges import check_defined, flattened, names_own_task
 from airconditioner.resolve.names import check_id
 from airconditioner.resolve.order import in_dependency_order
@@ -20,9 +18,7 @@ from airconditioner.resolve.resolver import Resolver
 from airconditioner.source.nodes import Map, Scalar
 
 
-def survey(resolver: Resolver, plans: list[DagPlan], problems: Problems) -> None:
-    project = resolver.project
-    _survey_templates(resolver, plans, problems)
+def survey(project: Project, plans: list[DagPlan], problems: Problems) -> None:
     for name, entry in project.clusters.entries.items():
         for member, _ in ({} if is_hidden(name) else project.cluster(entry.key, problems) or {}).values():
             project.task(member, problems)
@@ -53,47 +49,6 @@ def unused_variants(resolver: Resolver, plans: list[DagPlan], problems: Problems
             # With several types, the arguments may be meant for just one of them.
             if arguments and member not in used_members and len({variant.type.text for variant in variants}) == 1:
                 yield alone(variants[0], member, arguments)
-
-
-def misspelt_variant_names(project: Project, plans: list[DagPlan]) -> Iterator[tuple[str, Problems]]:
-    """A misspelt profile or platform falls back to `default` without any error."""
-    variants = list(project.variants(Problems()))
-    for level in ("profile", "platform"):
-        defined: dict[str, Scalar] = {getattr(variant, level).text: getattr(variant, level) for variant in variants}
-        wanted = {plan.id: value for plan in plans if isinstance(value := plan.params.node(level), Scalar)}
-        unwanted = defined.keys() - {value.text for value in wanted.values()}
-        for game, value in wanted.items():
-            problems = Problems()
-            if value.text not in defined and value.text != DEFAULT and (twin := _twin(value.text, defined)):
-                message = f"no task has a variant for {level} {quote(value.text)}, so the game gets the defaults"
-                problems.warn(value.place, message, f"did you mean {quote(twin)} ({defined[twin].place})?")
-            elif twin := _twin(value.text, {name: defined[name] for name in unwanted - {DEFAULT}}):
-                message = f"no game has the {level} {quote(twin)}, so this variant is not used"
-                problems.warn(defined[twin].place, message, f"did you mean {quote(value.text)}?")
-            yield game, problems
-
-
-def _twin(name: str, others: dict[str, Scalar]) -> str | None:
-    """A name that differs as by a typo: not by a number, nor by an added word."""
-
-    def is_sibling(other: str) -> bool:
-        shorter, longer = sorted([name, other], key=len)
-        return (
-            re.sub(r"\d", "", name) == re.sub(r"\d", "", other)
-            or re.sub(f"^{re.escape(shorter)}[-_.].*", "", longer) == ""
-        )
-
-    return closest(name, [other for other in others if not is_sibling(other)], cutoff=0.8)
-
-
-def _survey_templates(resolver: Resolver, plans: list[DagPlan], problems: Problems) -> None:
-    project = resolver.project
-    used = {entry.name for plan in plans for entry in plan.lineage}
-    for name, entry in project.games.entries.items():
-        if (name == DEFAULT or is_hidden(name)) and name not in used and isinstance(entry.value, Map):
-            game = Game.read(merged(lineage_of(project, entry, problems), problems), quote(name), problems)
-            for use in game.clusters:
-                project.cluster(use.name, problems)
 
 
 def _survey_dependencies(project: Project, problems: Problems) -> None:

@@ -8,7 +8,7 @@ from airconditioner.diagnostics import Problems, quote, suggest
 from airconditioner.plan import DagPlan, Wait
 from airconditioner.resolve.roster import Roster
 from airconditioner.source.durations import duration_of
-from airconditioner.source.nodes import Scalar, describe
+from airconditioner.source.nodes import Fault, Scalar, describe
 
 
 def complete_wait(game: str, wait: Wait, other: DagPlan | None, roster: Roster | None, problems: Problems) -> Wait:
@@ -25,6 +25,8 @@ def complete_wait(game: str, wait: Wait, other: DagPlan | None, roster: Roster |
             wait.task.place, f"game {name} lacks task {quote(task)}: {reason}", suggest(task, roster.seats, remedy)
         )
     schedule = other.args["schedule"].value
+    if isinstance(schedule, Fault):
+        return wait
     if not isinstance(schedule, Scalar) or not _is_cron(schedule):
         message = f"the runs of game {name} cannot be told in advance: its schedule is {describe(schedule)}"
         problems.error(wait.game.place, message, "give it a cron line or a preset such as @daily, or use an asset")

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Mapping
 from datetime import tzinfo
 
 from airconditioner.diagnostics import Problems, quote
+from airconditioner.model.games import DATES
 from airconditioner.plan import Bound, TaskPlan, Window
 from airconditioner.source.dates import as_moment
 from airconditioner.source.nodes import Map, describe, is_blank
-
-DATES = ("start_date", "end_date")
 
 
 def read_window(arguments: Map, zone: tzinfo, problems: Problems) -> Window:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from airconditioner.runtime import compat
 from airconditioner.runtime.hooks import Fail, do_nothing, holds
+from airconditioner.source.scalars import check_condition
 
 if TYPE_CHECKING:
     from airflow.providers.standard.operators.python import BranchPythonOperator
@@ -30,6 +31,9 @@ class BranchOperator(BranchPythonOperator):
             raise ValueError("a branch has either cases, with an optional else, or a python_callable")
         if any(case.keys() != {"if", "then"} for case in cases or ()):
             raise ValueError("each of the cases has exactly the keys 'if' and 'then'")
+        for case in cases or ():
+            if remedy := check_condition(case["if"]):
+                raise ValueError(f"in cases, {case['if']!r} is no condition: {remedy}")
         super().__init__(python_callable=python_callable or do_nothing, **kwargs)
         self.do_xcom_push = False  # Airflow would store the ids of the chosen tasks in place of the label.
         self.routes = routes or {}

@@ -21,6 +21,8 @@ def construct(spec: DagSpec, problems: Problems) -> DAG | None:
     """Whatever a constructor refuses is noted at the line that most likely caused it."""
     try:
         dag = DAG(spec.id, **_made(spec.kwargs))
+        if "jinja_environment_kwargs" in spec.kwargs:
+            _check_jinja_settings(dag)
     except Exception as error:
         problems.append(
             refusal(error, "Airflow refuses this game", list(spec.plan.args.values()), spec.plan.place, spec)
@@ -40,7 +42,7 @@ def construct(spec: DagSpec, problems: Problems) -> DAG | None:
         params = without_bad_params(params, scheduled=dag.timetable.can_be_scheduled, problems=problems)
     try:
         attach_params(dag, _made(params))
-        if not problems.errors and spec.plan.complete:
+        if not problems.errors and len(dag.task_dict) >= len(spec.tasks):
             _connect(dag, spec.tasks)
     except Exception as error:
         problems.append(refusal(error, "Airflow refuses this game", [], spec.plan.place, spec))
@@ -52,14 +54,23 @@ def refusal(error: Exception, headline: str, entries: list[Entry], otherwise: Pl
         return error.problem
     cause = " ".join(str(error).split()) or type(error).__name__
     cause = re.sub(rf"(?<=[ ']){re.escape(spec.id)}(?=[.' ]|$)", "<game>", cause)  # So it counts once for all games.
+    cause = re.sub(r"<[\w.]+:? ('[^']*')>", r"\1", cause)  # Classes and members of enums, by their names.
     secrets = secrets_in(entry.value for entry in [*entries, *spec.plan.params.values(), *spec.plan.defaults.values()])
 
     def is_named(entry: Entry) -> bool:
-        quoted = isinstance(entry.value, Scalar) and repr(entry.value.text) in cause
+        text = entry.value.text if isinstance(entry.value, Scalar) else ""
+        quoted = bool(text) and (repr(text) in cause or (len(text) > 3 and cause.endswith(f" {text}")))
         return quoted or re.search(rf"\b{re.escape(entry.name).replace('_', '[_ ]')}\b", cause) is not None
 
     place = next((entry.place for entry in entries if is_named(entry)), otherwise)
     return Problem(place, f"{headline}: {mask_values(cause, secrets)[:500]}", "change the arguments as it says")
+
+
+def _check_jinja_settings(dag: DAG) -> None:
+    try:
+        dag.get_template_env()
+    except Exception as error:
+        raise ValueError(f"Jinja does not take these jinja_environment_kwargs: {error}") from None
 
 
 class _NoProducer(Exception):

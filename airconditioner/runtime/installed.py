@@ -3,24 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from datetime import tzinfo
+from datetime import timedelta, tzinfo
 from functools import lru_cache
+from typing import Any
 
 from airflow import settings
 
 from airconditioner.diagnostics import suggest
 from airconditioner.lower.specs import Installed
 from airconditioner.runtime import compat
+from airconditioner.source.scalars import check_condition
 
 _WEIGHT_RULES = ("downstream", "upstream", "absolute")
+_DURATIONS = ("retry_delay", "max_retry_delay", "execution_timeout", "dagrun_timeout")
+_COUNTS = ("retries", "pool_slots", "max_active_runs", "max_active_tasks", "max_consecutive_failed_dag_runs")
+_LARGEST_COUNT = 2**31 - 1  # A larger one does not fit Airflow's database, and stops the scheduler.
 
 
 def describe_airflow() -> Installed:
     rules = tuple(rule.value for rule in compat.load("airflow.sdk.TriggerRule"))
-    checks: dict[str, Callable[[str], str | None]] = {
+    checks: dict[str, Callable[[Any], str | None]] = {
         "schedule": _check_schedule,
         "executor": _check_executor,
         "weight_rule": _check_weight_rule,
+        "run_if": check_condition,
+        **dict.fromkeys(
+            _DURATIONS, lambda value: "write a duration that is not negative" if _is_negative(value) else None
+        ),
+        **dict.fromkeys(
+            _COUNTS,
+            lambda value: None if 0 <= value <= _LARGEST_COUNT else f"write a number from 0 to {_LARGEST_COUNT}",
+        ),
     }
     return Installed(
         compat.locate,
@@ -37,13 +50,15 @@ def default_zone() -> tzinfo:
 
 
 @lru_cache(maxsize=1024)
-def _check_schedule(text: str) -> str | None:
+def _check_schedule(text: str | timedelta) -> str | None:
     from airflow.utils.dates import cron_presets
     from croniter import croniter
 
     presets = [*cron_presets, "@once", "@continuous"]
-    if text in presets:
+    if isinstance(text, timedelta) or text in presets:
         return None
+    if text.lower() in ("none", "@none", "manual", "never"):
+        return "write null for no schedule"
     try:
         croniter(text).get_next()  # A line such as 0 0 31 2 * parses, and then stops the DAG processor.
     except (ValueError, LookupError):
@@ -51,6 +66,10 @@ def _check_schedule(text: str) -> str | None:
             text, presets, "write a cron line that can occur, such as '0 3 * * *'; a duration; or null for no schedule"
         )
     return None
+
+
+def _is_negative(value: float | timedelta) -> bool:
+    return value < timedelta() if isinstance(value, timedelta) else value < 0
 
 
 def _check_executor(name: str) -> str | None:

@@ -9,12 +9,14 @@ import jinja2
 from jinja2 import meta, nodes
 
 from airconditioner.diagnostics import Place, Problems, Source, listing, quote, suggest
+from airconditioner.lower.binding import Binder
 from airconditioner.lower.specs import DagSpec
 from airconditioner.plan import TaskPlan, setting
 from airconditioner.runtime import compat
 from airconditioner.source.nodes import Map, Node, Scalar, Seq, describe
 
 _CONDITIONS = ("run_if", "cases")  # Rendered by our own operators.
+_NEVER_RENDERED = ("queue", "pool", "owner", "outlets")
 _SETTINGS_OF_JINJA = ("jinja_environment_kwargs", "user_defined_filters", "user_defined_macros", "template_searchpath")
 
 
@@ -26,25 +28,33 @@ class _Findings(NamedTuple):
 class TemplateChecker:
     """Games share most templates, so each is parsed once."""
 
-    def __init__(self) -> None:
+    def __init__(self, binder: Binder) -> None:
+        self._binder = binder
         self._known: dict[tuple[Place, str, tuple[str, ...], str], _Findings] = {}
+        self._files: dict[str, Source] = {}
         self._variables = compat.context_keys()
 
-    def check(self, spec: DagSpec, dag: compat.DAG, problems: Problems, *, know_params: bool) -> None:
-        environment = dag.get_template_env()
+    def check(self, spec: DagSpec, dag: compat.DAG, problems: Problems) -> None:
+        plan, environment = spec.plan, dag.get_template_env()
         variety = repr([spec.kwargs.get(name) for name in _SETTINGS_OF_JINJA])
-        for task in spec.plan.tasks.values():
-            if task.id not in dag.task_dict:
-                continue
-            for template, extensions in _templates_of(task, spec.plan.defaults, dag.task_dict[task.id]):
+        for task in plan.tasks.values():
+            operator = dag.task_dict.get(task.id) or self._class_of(task)
+            _warn_of_unrendered(task, plan.defaults, problems)
+            for template, extensions in _templates_of(task, plan.defaults, operator):
                 key = template.place, template.text, extensions, variety
                 if key not in self._known:
                     self._known[key] = self._read(template, extensions, environment)
                 problems += self._known[key].problems
-                for name, place in self._known[key].params if know_params else ():
-                    if name not in spec.plan.params and name not in task.params:
-                        hint = suggest(name, [*spec.plan.params, *task.params], "add it to the game's params")
+                for name, place in self._known[key].params if plan.params else ():  # A made-up game has none.
+                    if name not in plan.params and name not in task.params:
+                        hint = suggest(name, [*plan.params, *task.params], "add it to the game's params")
                         problems.warn(place, f"the template uses params.{name}, which the game does not define", hint)
+
+    def _class_of(self, task: TaskPlan) -> type | None:
+        """Stands in for an operator that could not be made."""
+        with Problems().noting():
+            return self._binder.taker(task.variant.type).signature.made
+        return None
 
     def _read(self, template: Scalar, extensions: tuple[str, ...], environment: jinja2.Environment) -> _Findings:
         found = _Findings(Problems(), [])
@@ -73,7 +83,9 @@ class TemplateChecker:
         except (OSError, ValueError):
             found.problems.error(mention.place, f"cannot read template file {describe(mention)}", "save it as UTF-8")
         else:
-            whole = Scalar(text, text, Place(Source(path or name, source.kind, text)))
+            whole = Scalar(
+                text, text, Place(self._files.setdefault(path or name, Source(path or name, source.kind, text)))
+            )
             self._read_text(whole, environment, found, seen)
 
     def _read_text(self, template: Scalar, environment: jinja2.Environment, found: _Findings, seen: set[str]) -> None:
@@ -114,12 +126,25 @@ class TemplateChecker:
 
 def _templates_of(task: TaskPlan, defaults: Map, operator: Any) -> Iterator[tuple[Scalar, tuple[str, ...]]]:
     mapped = task.args.node("expand")
-    for field in (*operator.template_fields, *_CONDITIONS):
+    for field in (*_listed(operator, "template_fields"), *_CONDITIONS):
         name = field.lstrip("_")
         entry = setting(task, defaults, name) or (mapped.get(name) if isinstance(mapped, Map) else None)
         if entry is not None:
-            extensions = () if field in _CONDITIONS else tuple(operator.template_ext)
+            extensions = () if field in _CONDITIONS else _listed(operator, "template_ext")
             yield from ((text, extensions) for text in _texts(entry.value))
+
+
+def _listed(operator: Any, attribute: str) -> tuple[str, ...]:
+    names = getattr(operator, attribute, ())
+    return tuple(names) if isinstance(names, list | tuple | set) else ()
+
+
+def _warn_of_unrendered(task: TaskPlan, defaults: Map, problems: Problems) -> None:
+    for entry in filter(None, (setting(task, defaults, name) for name in _NEVER_RENDERED)):
+        for text in _texts(entry.value):
+            if "{" in text.text:
+                message = f"Airflow does not render {quote(entry.name)}, so it stays {describe(text)}"
+                problems.warn(text.place, message, 'write !format "{name}" to fill in a param while building')
 
 
 def _texts(node: Node) -> Iterator[Scalar]:

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 
-from airconditioner.source.nodes import Fault, Map, Node, is_tagged
+from airconditioner.source.nodes import Entry, Fault, Map, Node, Tagged, is_tagged, text_node
 
 Merge = Callable[[Node, Node], Node]
 
 
 def merge(weaker: Node, stronger: Node) -> Node:
+    declared = weaker.content if isinstance(weaker, Tagged) and weaker.tag == "!param" else None
+    if isinstance(declared, Map) and not is_tagged(stronger, "!param"):  # A plain value is the param's new default.
+        default = Entry(text_node("default", stronger.place), stronger)
+        return Tagged("!param", Map(declared.place, [*declared.values(), default]), stronger.place)
     return merge_entries(weaker, stronger, lambda _: merge)
 
 

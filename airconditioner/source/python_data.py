@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import date, time, timedelta
 
-from airconditioner.diagnostics import Kind, Misread, Place, Source
+from airconditioner.diagnostics import Kind, Place, Source
 from airconditioner.source import limits
 from airconditioner.source.nodes import Entry, Map, Node, Scalar, Seq
 
@@ -11,7 +11,7 @@ from airconditioner.source.nodes import Entry, Map, Node, Scalar, Seq
 def read_python(value: object, path: str, kind: Kind, depth: int = 0) -> Node:
     place = Place(Source(path, kind))
     if depth > limits.NESTING:
-        raise Misread(place, f"values are nested past the limit of {limits.NESTING} levels", "flatten them")
+        raise limits.too_deep(place)
     if isinstance(value, Mapping):
         mapping = Map(place)
         for key, item in value.items():

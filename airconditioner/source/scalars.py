@@ -2,7 +2,8 @@
 
 import re
 
-from airconditioner.source.nodes import Node, Scalar, mismatch
+from airconditioner.diagnostics import Problems
+from airconditioner.source.nodes import Node, Scalar, describe, mismatch
 
 _CONSTANTS: dict[str, object] = {
     **dict.fromkeys(["", "~", "null", "Null", "NULL"]),
@@ -35,7 +36,22 @@ def loses_spelling(scalar: Scalar) -> bool:
     return type(scalar.value) in (int, float) and str(scalar.value) != scalar.text
 
 
+def warn_of_lost_spelling(scalar: Scalar, problems: Problems) -> None:
+    """For places where nothing is expected. 0.50, 1e-3 and 0x1F are numbers; 007, +49 and 1.10 may be codes."""
+    text = scalar.text
+    if loses_spelling(scalar) and not text.startswith(("0.", ".", "-")) and not any(map(str.isalpha, text)):
+        message = f"{describe(scalar)} is read as a number, which loses its spelling"
+        problems.warn(scalar.place, message, "put quotes around it if it is text; write it plainly if it is a number")
+
+
 def as_boolean(node: Node, subject: str) -> bool:
     if isinstance(node, Scalar) and node.text.lower() in BOOLEAN_WORDS:
         return BOOLEAN_WORDS[node.text.lower()]
     raise mismatch(node, subject, "true or false")
+
+
+def check_condition(text: str) -> str | None:
+    """The remedy, if a condition can never render as true or false."""
+    return (
+        None if "{{" in text or "{%" in text or text.lower() in BOOLEAN_WORDS else "put it between {{ and }}, in quotes"
+    )

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple
 
 import yaml
 
 from airconditioner.diagnostics import Misread, Place, Problem, Problems, Source, quote
+from airconditioner.secrets import MASK, is_masked
 from airconditioner.source import limits
 from airconditioner.source.nodes import Entry, Fault, Map, Node, Scalar, Seq, Tagged, as_list, is_blank
 from airconditioner.source.scalars import plain_value
@@ -152,10 +154,13 @@ class _Composer:
 
     def _descend(self, depth: int, place: Place) -> None:
         if depth > limits.NESTING:
-            raise Misread(place, f"values are nested past the limit of {limits.NESTING} levels", "flatten them")
+            raise limits.too_deep(place)
         self._deepest = max(self._deepest, depth)
 
     def _fault(self, problem: Problem) -> Fault:
+        _, line, column, _ = problem.place
+        if is_masked(self._source.lines, line - 1, column - 1):
+            problem = problem._replace(message=re.sub(r"'.*'|\".*\"", MASK, problem.message))
         self._faults.append(problem)
         return Fault(problem)
 
