@@ -1,0 +1,1 @@
+"""Real services for the Behave features and the pytest tests."""
