@@ -14,7 +14,7 @@ Feature: Dependencies on other games
       """
     And the file "games.yaml":
       """
-      default: {platform: ios, default_args: {owner: me, start_date: 2026-01-01}}
+      default: {platform: ios, default_args: {owner: me, start_date: 2026-01-01, poke_interval: 5m}}
       payments_ios:
         schedule: 0 3 * * *
         timezone: Europe/Berlin
@@ -54,6 +54,7 @@ Feature: Dependencies on other games
       | task                  | setting | value      |
       | failing.settle.__wait | mode    | reschedule |
       | failing.settle.__wait | timeout | 86400.0    |
+      | failing.settle.__wait | poke_interval | 300.0 |
 
   Scenario: It fails at once when the other game had not started yet
     Given the file "dependencies.yaml":

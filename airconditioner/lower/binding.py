@@ -11,7 +11,7 @@ from airconditioner.diagnostics import Misread, Problems, TaskTypeException, lis
 from airconditioner.lower import imports
 from airconditioner.lower.shapes import TEXT, Kind, Shape, shape
 from airconditioner.lower.signatures import Signature
-from airconditioner.lower.specs import Installed, Ref
+from airconditioner.lower.specs import Call, Installed, Ref
 from airconditioner.lower.values import Reader
 from airconditioner.plan import Output
 from airconditioner.source.nodes import Entry, Map, Scalar, describe, text_node
@@ -35,7 +35,7 @@ class Taker:
         self.ref = ref
         self.type = task_type
         self.base = base or self
-        self.signature = Signature(ref.target, base.ref.target if base else None)
+        self.signature = Signature(ref.target, self.base.ref.target)
         self.is_factory = not isinstance(ref.target, type)
         self.template_fields = self.signature.attribute("template_fields")
         self._extensions = self.signature.attribute("template_ext") or ()
@@ -118,7 +118,7 @@ class Binder:
         self, taker: Taker, entries: list[Entry], zone: tzinfo, outputs: Mapping[str, Output], problems: Problems
     ) -> Bound:
         """Those of the arguments that the operator takes."""
-        kwargs, named, doubts = {}, set(), set()
+        kwargs, named = {}, set()
         for entry in sorted(entries, key=lambda entry: entry.name in taker.type.aliases):
             if entry.name in STRUCTURAL or not taker.takes(entry.name):
                 continue
@@ -128,8 +128,7 @@ class Binder:
             problems += found
             if not (found and found.errors):
                 kwargs[name] = value
-                if name in taker.base.names and not is_simple(value, name):
-                    doubts.add(f"{name}={value!r}")
+        doubts = doubts_about({name: value for name, value in kwargs.items() if name in taker.base.names})
         return Bound(kwargs, frozenset(named), frozenset(doubts))
 
     def refusal(self, taker: Taker, entry: Entry) -> Misread:
@@ -185,8 +184,20 @@ class Binder:
             raise Misread(type_name.place, message, "wrap it in a Python function", TaskTypeException) from None
 
 
-def is_simple(value: object, name: str = "") -> bool:
-    """Whether Airflow is sure to serialize the value. A weight rule may name a plugin that is not there."""
-    if isinstance(value, list):
-        return all(isinstance(item, str) for item in value)
-    return isinstance(value, _SIMPLE) and not (name == "weight_rule" and "." in str(value))
+def doubts_about(arguments: Mapping[str, object]) -> set[str]:
+    """What Airflow might fail to serialize. Values that differ only in their texts raise the same doubt."""
+
+    def outline(value: object) -> object:
+        if isinstance(value, Call):
+            return value.callee.path, outline(value.kwargs)
+        if isinstance(value, dict):
+            return {key: outline(item) for key, item in value.items()}
+        return sorted({repr(outline(item)) for item in value}) if isinstance(value, list) else type(value).__name__
+
+    doubts = set()
+    for name, value in arguments.items():
+        if name == "weight_rule" and "." in str(value):  # It names a plugin, which may not be there.
+            doubts.add(f"{name}={value}")
+        elif not all(isinstance(item, _SIMPLE) for item in (value if isinstance(value, list) else [value])):
+            doubts.add(f"{name}={outline(value)}")
+    return doubts

@@ -8,9 +8,9 @@ from graphlib import CycleError, TopologicalSorter
 
 from airconditioner.diagnostics import Misread, Problems
 from airconditioner.lower import imports
-from airconditioner.lower.binding import Binder, Taker, is_simple
+from airconditioner.lower.binding import Binder, Taker, doubts_about
 from airconditioner.lower.dag_arguments import DagArguments
-from airconditioner.lower.helpers import add_sensors, helper_specs
+from airconditioner.lower.helpers import SENSOR_TYPE, add_sensors, helper_specs
 from airconditioner.lower.offers import Surroundings, check_offers
 from airconditioner.lower.outcome import watch_failures
 from airconditioner.lower.params import lower_params
@@ -21,7 +21,7 @@ from airconditioner.model.games import Game
 from airconditioner.model.project import Project
 from airconditioner.model.tasks import NO_TASK
 from airconditioner.plan import DagPlan
-from airconditioner.source.nodes import Scalar
+from airconditioner.source.nodes import Map, Scalar, walk
 from airconditioner.task_types import Registry
 
 _LONGEST_GROUP_ID = 190
@@ -40,7 +40,7 @@ class Lowering:
         """With errors the result leaves out what they touch, and is good only for finding more of them."""
         binder, installed = self.binder, self.binder.installed
         kwargs = self.dag_arguments.lower(plan, problems)
-        doubts = {f"{name}={value!r}" for name, value in kwargs.items() if not is_simple(value)}
+        doubts = doubts_about(kwargs)
         for_all = [entry for name, entry in plan.defaults.items() if name != "run_if"]
         default_args = binder.offered(binder.base, for_all, plan.zone, {}, problems)
         dates = {name: kwargs[name] for name in ("start_date", "end_date") if name in kwargs}
@@ -61,7 +61,7 @@ class Lowering:
                 problems.append(misread.problem)
                 wiring.connect(task, {})
         check_offers(plan, takers, self._surroundings, problems)
-        add_sensors(plan, wiring, installed)
+        add_sensors(plan, wiring, binder, problems)
         watch_failures(plan, wiring)
         tasks += helper_specs(plan, wiring, group_ids, installed)
         if any(task.links.outputs for task in plan.tasks.values()):
@@ -88,6 +88,8 @@ class Lowering:
                 yield None
         if unreadable.errors:
             yield None
+        if any(isinstance(node, Map) and "game" in node for node in walk(self._project.dependencies.entries)):
+            yield self.binder.taker(SENSOR_TYPE)
 
 
 def _group_ids(plan: DagPlan) -> dict[str, str]:

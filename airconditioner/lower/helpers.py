@@ -4,12 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
+from airconditioner.diagnostics import Problems
 from airconditioner.lower import imports
+from airconditioner.lower.binding import Binder
 from airconditioner.lower.specs import Call, Installed, TaskSpec
 from airconditioner.lower.wiring import Helper, Wiring
+from airconditioner.model.base import NOWHERE
 from airconditioner.plan import DagPlan, Window
+from airconditioner.source.nodes import text_node
 from airconditioner.task_types import EXTERNAL_TASK_SENSOR
 
+SENSOR_TYPE = text_node("task", NOWHERE)
+SENSOR_PACE = "poke_interval"  # The one sensor argument that a wait for another game takes from default_args.
 # A helper does none of the game's work, so these default_args are not for it.
 _NOT_INHERITED: dict[str, Any] = {
     "depends_on_past": False,
@@ -29,10 +35,14 @@ def date_arguments(window: Window, game: Window) -> dict[str, Any]:
     return {name: moment for name, moment, inherited in pairs if moment != inherited}
 
 
-def add_sensors(plan: DagPlan, wiring: Wiring, installed: Installed) -> None:
+def add_sensors(plan: DagPlan, wiring: Wiring, binder: Binder, problems: Problems) -> None:
     """One for each task of another game, on the dates when somebody waits for it."""
+    if not plan.waits:
+        return
+    paced = [entry for name, entry in plan.defaults.items() if name == SENSOR_PACE]
+    pace = binder.offered(binder.taker(SENSOR_TYPE), paced, plan.zone, {}, problems).kwargs
     waiting: dict[str, list[Window]] = {source: [] for source in plan.waits}
-    for task in plan.tasks.values() if waiting else ():
+    for task in plan.tasks.values():
         for edge in task.links.all_edges:
             if edge.source in waiting:
                 waiting[edge.source].append(task.window)
@@ -47,10 +57,13 @@ def add_sensors(plan: DagPlan, wiring: Wiring, installed: Installed) -> None:
         kwargs = {
             "external_dag_id": wait.game.text,
             "external_task_id": wait.task.text,
-            "execution_date_fn": Call(imports.known("airconditioner.runtime.sensors.AwaitedRun", installed), run),
+            "execution_date_fn": Call(
+                imports.known("airconditioner.runtime.sensors.AwaitedRun", binder.installed), run
+            ),
             "failed_states": ["failed", "upstream_failed"],
             "skipped_states": ["skipped"],
             "timeout": wait.timeout,
+            **pace,
             "mode": "reschedule",
             "deferrable": False,  # It then needs no triggerer.
         }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from airconditioner.diagnostics import Problems, closest, quote, suggest
 from airconditioner.lower.binding import RESERVED, Taker
+from airconditioner.lower.helpers import SENSOR_PACE
 from airconditioner.model.games import ClusterOptions
 from airconditioner.plan import DagPlan
 from airconditioner.source.nodes import Entry
@@ -41,7 +42,11 @@ def check_offers(plan: DagPlan, takers: dict[str, Taker], around: Surroundings, 
             hint = suggest(name, known, "remove it")
         problems.error(entry.place, f"no task of {scope} takes the argument {quote(name)}", hint)
 
-    offers = [(entry, "the game", tuple(plan.tasks), frozenset[str]()) for entry in plan.defaults.values()]
+    offers = [
+        (entry, "the game", tuple(plan.tasks), frozenset[str]())
+        for entry in plan.defaults.values()
+        if not (plan.waits and entry.name == SENSOR_PACE)
+    ]
     for name, cluster in plan.clusters.items():
         scope = f"cluster {quote(name)}"
         offers += ((entry, scope, cluster.tasks, ClusterOptions.keys) for entry in cluster.options.values())

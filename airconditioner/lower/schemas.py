@@ -19,6 +19,7 @@ from airconditioner.model.dependencies import DEPENDENCIES_SCHEMA, Condition
 from airconditioner.model.games import ClusterOptions, Game
 from airconditioner.model.tasks import NO_TASK, Settings
 from airconditioner.source.nodes import text_node
+from airconditioner.task_types import CLASSIC
 
 # `!remove`, `!format "{x}"`, `!object a.b` and `!object {class: a.b}`, as an editor sees them.
 _TAGGED: list[JsonSchema] = [
@@ -39,7 +40,10 @@ def json_schemas(binder: Binder) -> dict[str, JsonSchema]:
             templated = {name for name in taker.names if taker.extensions(name) is not None}
             own = _properties(taker.names - base.names, taker.shape, templated)
             known = {**dict.fromkeys(["type", *sorted(STRUCTURAL), *common], True), **own}
-            by_type[name] = {"properties": known, "additionalProperties": not taker.type.built_in}
+            by_type[name] = {
+                "properties": known,
+                "additionalProperties": name not in CLASSIC,
+            }  # Others may be replaced.
     particular = {
         name: {"description": "For the task types that take it."}
         for schema in by_type.values()

@@ -6,7 +6,7 @@ from typing import Any
 
 from airconditioner.diagnostics import Problems, closest, listing, quote
 from airconditioner.lower import imports
-from airconditioner.lower.binding import Binder, Bound, Taker
+from airconditioner.lower.binding import Binder, Bound, Taker, doubts_about
 from airconditioner.lower.expansion import KWARGS, Expansion, read_expansion
 from airconditioner.lower.helpers import date_arguments
 from airconditioner.lower.params import lower_params
@@ -72,7 +72,7 @@ class TaskLowering:
         self, spec: TaskSpec, taker: Taker, defaults: dict[str, Any], expansion: Expansion | None
     ) -> TaskSpec:
         if expansion is not None:
-            self.doubts.add(f"mapped {taker.signature.name} {expansion.inputs!r}")
+            self.doubts |= doubts_about({f"mapped {taker.signature.name}": expansion.inputs})
             kwargs = {
                 name: value
                 for name, value in {**defaults, **spec.kwargs}.items()

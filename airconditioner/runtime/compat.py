@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+import multiprocessing
 import re
 import warnings
 from collections.abc import Iterator
@@ -45,6 +47,12 @@ _BEFORE_3_2 = {
     "serialized_objects.DagSerialization": "serialized_objects.SerializedDAG",
     "airflow.dag_processing.dagbag.": "airflow.models.dagbag.",
 }
+_INSTANCES_IN_FLIGHT = """
+    SELECT ti.task_id, MAX(CASE WHEN ti.state = 'queued' THEN ti.map_index ELSE -1 END) + 1
+    FROM task_instance ti JOIN dag_run dr ON dr.dag_id = ti.dag_id AND dr.run_id = ti.run_id
+    WHERE dr.dag_id = :dag_id AND dr.state IN ('queued', 'running') AND COALESCE(ti.state, '') <> 'removed'
+    GROUP BY ti.task_id
+"""
 
 
 def locate(path: str) -> str:
@@ -75,6 +83,23 @@ def count_instances(context: Any, task_id: str, states: list[str] | None = None)
     if AIRFLOW_3:
         return int(own.get_ti_count(dag_id=own.dag_id, task_ids=[task_id], run_ids=[own.run_id], states=states))
     return sum(instance.task_id == task_id for instance in context["dag_run"].get_task_instances(state=states))
+
+
+def tasks_in_flight(dag_id: str, *, on_worker: bool) -> dict[str, int]:
+    """The tasks of unfinished runs, each with a length that covers the map indexes now on their way to workers.
+
+    Only Airflow 2's DAG processor and workers need it. Other callers, such as `check`, must not need a database.
+    """
+    if AIRFLOW_3 or not (on_worker or multiprocessing.current_process().name.startswith("DagFileProcessor")):
+        return {}
+    from sqlalchemy import text
+
+    try:
+        with load("airflow.settings.engine").connect() as connection:
+            return dict(connection.execute(text(_INSTANCES_IN_FLIGHT), {"dag_id": dag_id}).fetchall())
+    except Exception as error:  # Raising would take the healthy games away.
+        logging.getLogger("airconditioner").warning("cannot look up the runs of %s: %s", dag_id, type(error).__name__)
+        return {}
 
 
 def context_keys() -> set[str]:

@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. docs/limits.md states the same figures."""
+"""Sizes past which input is refused. docs/deployment.md states the same figures."""
 
 from airconditioner.diagnostics import Misread, Place
 

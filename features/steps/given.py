@@ -7,7 +7,7 @@ import textwrap
 from behave import given
 
 from tests.support import airflow_home
-from tests.support.mariadb import mariadb
+from tests.support.mariadb import find_server, mariadb
 from tests.support.projects import ROOT, write, write_project
 
 
@@ -61,6 +61,11 @@ def a_variable(context, name, value):
 
 @given('a MariaDB behind the connection "{conn_id}"')
 def a_database(context, conn_id):
+    if not find_server():
+        reason = "MariaDB or the extra 'mysql' is not installed; scripts/test installs both"
+        assert "REQUIRE_SERVICES" not in os.environ, reason
+        context.scenario.skip(reason)
+        return
     if "database" not in context.shared:
         context.shared["database"] = context.services.enter_context(mariadb())
     context.shared["database"].reset()
