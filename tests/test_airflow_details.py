@@ -141,7 +141,8 @@ DAGBuilder(yaml_path={str(write_project(tmp_path))!r}).build()
 print(json.dumps(list(sys.modules)))
 """
     unwanted = (
-        "common.sql.operators", "common.sql.sensors",
+        "common.sql.operators",
+        "common.sql.sensors",
         "mysql.hooks",
         "rapidfuzz",
         "airconditioner.cli",

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -35,10 +36,14 @@ class Database(NamedTuple):
         self.query("DROP DATABASE IF EXISTS warehouse; CREATE DATABASE warehouse", database="")
 
 
+def find_server():
+    """None unless both the server and Airflow's provider are installed."""
+    return find_spec("MySQLdb") and shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")
+
+
 @contextmanager
 def mariadb():
-    server = shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")
-    assert server, "the tests need MariaDB's server; scripts/test installs it"
+    server = find_server()
     with TemporaryDirectory(prefix="mariadb-") as scratch, socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         database = Database(probe.getsockname()[1])
