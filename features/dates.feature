@@ -87,6 +87,24 @@ Feature: Dates
     When jelly runs for 2026-03-01
     Then the run is a failure
 
+  Scenario: A task that depends on its past does not wait for a past from before its start_date
+    Given the game jelly, which has all of these tasks:
+      """
+      always: {type: dummy}
+      seasonal: {type: dummy, start_date: 2026-06-01, depends_on_past: true}
+      """
+    And the game also says:
+      """
+      catchup: false
+      """
+    When Airflow loads the DAG file
+    Then Airflow has:
+      | task     | setting                      | value |
+      | seasonal | ignore_first_depends_on_past | True  |
+    When jelly runs for 2026-05-31
+    And jelly runs for 2026-06-01
+    Then the tasks end as always: success, seasonal: success
+
   Scenario: An edge into a narrower window needs no helper
     Given the game jelly, which has all of these tasks:
       """

@@ -78,11 +78,14 @@ Feature: Dependencies on other games
       | {game: manual, task: settle}       | cannot be told in advance    |
       | {game: jelly, task: report}        | would wait for itself        |
 
-  Scenario: Assets link games without a schedule in common
-    Given the game jelly with the task: t: {type: dummy, outlets: [!format "s3://lake/{game}"]}
-    And the game also says:
+  Scenario: A task's outlet makes the game that is scheduled on it due
+    Given the game jelly with the task: t: {type: bash, bash_command: exit 0, outlets: [!format "s3://lake/{game}"]}
+    And the file "games.yaml":
       """
-      schedule: {assets: s3://lake/raw}
+      default: {platform: ios, default_args: {owner: me, start_date: 2026-01-01}, clusters: all}
+      jelly:
+      overview: {schedule: {assets: s3://lake/jelly}, is_paused_upon_creation: false}
+      unrelated: {schedule: {assets: s3://lake/other}, is_paused_upon_creation: false}
       """
-    When Airflow loads the DAG file
-    Then jelly is scheduled on "s3://lake/raw", and task t updates "s3://lake/jelly"
+    When jelly runs
+    Then the only game due for its assets is overview

@@ -109,6 +109,21 @@ def test_explain_follows_templates_overrides_and_conditions():
     assert "timezone: Europe/Berlin  [games.yaml:12, .puzzle]" in invoke("explain", EVERYTHING, "jelly_ios").output
 
 
+def test_graph_shows_conditions_mapping_assets_and_other_games():
+    picture = invoke("graph", EVERYTHING, "jelly_ios").stdout + invoke("graph", EVERYTHING, "class").stdout
+    wanted = [
+        "when failed, handled",
+        "branch small",
+        "bash, mapped",
+        "dummy, run_if",
+        "bash, teardown",
+        "subgraph",
+        "s3://lake/jelly_ios<br/>asset",
+        "payments_ios/settle-24h<br/>another game",
+    ]
+    assert [words for words in wanted if words not in picture] == []
+
+
 def test_graphviz_draws_every_task_and_keeps_labels_as_text(tmp_path):
     label = 'a "b" <i>&amp; \\N'
     tasks = f"end: {{type: branch, cases: {{if: 'true', then: '{label}'}}}}\nnode: {{type: dummy}}"

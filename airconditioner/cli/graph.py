@@ -13,7 +13,8 @@ import click
 from airconditioner.cli import options
 from airconditioner.cli.plans import plan_game
 from airconditioner.cli.views import condition_of, source_name
-from airconditioner.plan import DagPlan
+from airconditioner.plan import DagPlan, TaskPlan, setting
+from airconditioner.source.nodes import Scalar, as_list
 
 
 class _Arrow(NamedTuple):
@@ -46,7 +47,11 @@ def _picture(plan: DagPlan) -> _Picture:
     picture = _Picture({None: {}}, [])
     for task in plan.tasks.values():
         group = task.cluster if plan.clusters[task.cluster].grouped else None
-        picture.boxes.setdefault(group, {})[task.id] = task.id, task.variant.type.text
+        picture.boxes.setdefault(group, {})[task.id] = task.id, _kind(plan, task)
+        outlets = setting(task, plan.defaults, "outlets")
+        for asset in (node.text for node in (as_list(outlets.value) if outlets else ()) if isinstance(node, Scalar)):
+            picture.boxes[None][f"asset {asset}"] = asset, "asset"
+            picture.arrows.append(_Arrow(task.id, f"asset {asset}", "updates", dashed=False))
         for edge in task.links.all_edges:
             source = source_name(plan, edge)
             if edge.source in plan.waits:
@@ -55,6 +60,11 @@ def _picture(plan: DagPlan) -> _Picture:
             label = ", ".join(filter(None, ["any" if in_choice else "", condition_of(edge), edge.reason]))
             picture.arrows.append(_Arrow(source, task.id, label, edge.optional or in_choice))
     return picture._replace(arrows=list(dict.fromkeys(picture.arrows)))
+
+
+def _kind(plan: DagPlan, task: TaskPlan) -> str:
+    notes = {"mapped": task.is_mapped, "run_if": setting(task, plan.defaults, "run_if"), "teardown": task.links.setups}
+    return ", ".join([task.variant.type.text, *(note for note, applies in notes.items() if applies)])
 
 
 def _mermaid(picture: _Picture) -> Iterator[str]:

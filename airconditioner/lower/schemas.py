@@ -137,5 +137,5 @@ def _values(shape: Shape, templated: bool) -> JsonSchema:
     allowed += [{"type": "array"}] if "list" in kinds else []
     allowed += [{"type": "object"}] if "mapping" in kinds or (shape.item and "mapping" in shape.item.kinds) else []
     if templated or (kinds - {"bool", "int", "float", "mapping"} and not shape.choices):
-        allowed.append(NAME_SCHEMA)
+        allowed.append({"not": {"type": ["array", "object"]}})
     return {"anyOf": [*allowed, *_TAGGED]}

@@ -53,6 +53,8 @@ class TaskLowering:
         kwargs = {**own.kwargs, **date_arguments(task.window, plan.window)}
         if task.id in wiring.rules:
             kwargs["trigger_rule"] = wiring.rules[task.id]
+        if "start_date" in kwargs:
+            self._let_first_instance_start(kwargs, defaults)
         if "run_if" in kwargs or "run_if" in defaults:
             self._add_run_if(taker, kwargs, defaults)
         if task.id in wiring.routes and taker.type.built_in:
@@ -128,6 +130,12 @@ class TaskLowering:
             message = f"task {quote(task.id)} lacks {names}, which {taker.signature.name} requires"
             self._problems.error(task.variant.type.place, message, f"add '{unexplained[0]}: ...'")
         return not missing
+
+    def _let_first_instance_start(self, kwargs: dict[str, Any], defaults: dict[str, Any]) -> None:
+        """Without catch-up, a task that starts after its game would wait for ever for an instance in the run before."""
+        effective = {**self._default_args.kwargs, **defaults, **kwargs}
+        if effective.get("depends_on_past") or effective.get("wait_for_downstream"):
+            kwargs["ignore_first_depends_on_past"] = effective.get("ignore_first_depends_on_past", True)
 
     def _add_run_if(self, taker: Taker, kwargs: dict[str, Any], defaults: dict[str, Any]) -> None:
         installed = self._binder.installed

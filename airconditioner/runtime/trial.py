@@ -69,6 +69,7 @@ def run_once(
         _prepare(task, on_event)
         if task.task_id in waiting:
             _assign(task, "timeout", 0)  # One look, and then the sensor's own way of giving up.
+            _assign(task, "deferrable", False)  # A trigger takes a timeout of 0 for none.
     DAGS.update(dags)
     (Path(settings.DAGS_FOLDER) / "trial_dags.py").write_text(_DAG_FILE)
     root = logging.getLogger()

@@ -138,10 +138,3 @@ def first_run(context, game, date, start):
     restriction = TimeRestriction(dag.start_date, None, catchup=True)
     run = dag.timetable.next_dagrun_info(last_automated_data_interval=None, restriction=restriction)
     assert (shown(run.logical_date), shown(run.run_after)) == (date, start), run
-
-
-@then('{game:S} is scheduled on "{awaited}", and task {task:S} updates "{updated}"')
-def assets(context, game, awaited, task, updated):
-    dag = context.dags[game]
-    assert awaited in str(airflow_home.serialized(dag)["timetable"])
-    assert [outlet.uri for outlet in dag.get_task(task).outlets] == [updated]

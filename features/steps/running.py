@@ -1,6 +1,8 @@
 """Steps that run DAGs in Airflow."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 from behave import then, when
 
@@ -65,3 +67,10 @@ def has_run(context, game, run_id):
     from airflow.models.dagrun import DagRun
 
     assert [run.run_id for run in DagRun.find(dag_id=game)] == [run_id]
+
+
+@then("the only game due for its assets is {game}")
+def due_for_assets(context, game):
+    table = "dataset_dag_run_queue" if context.airflow_version.startswith("2.") else "asset_dag_run_queue"
+    with closing(sqlite3.connect(airflow_home.HOME / "airflow.db")) as database:
+        assert database.execute(f"SELECT target_dag_id FROM {table}").fetchall() == [(game,)]
