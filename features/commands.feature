@@ -57,6 +57,16 @@ Feature: The command line
       jelly: failed
       """
 
+  Scenario: run shows why a template cannot be rendered, and nothing from before that task
+    Given the game jelly with the task: t: {type: bash, bash_command: "echo {{ params.nope }}"}
+    When I call: airconditioner run yaml jelly
+    Then it prints, in this order:
+      """
+      failed          t
+      has no attribute 'nope'
+      """
+    And it does not print "SQLite"
+
   Scenario: run does not call it a success when no task would run
     When I call: airconditioner run yaml jelly --date 2020-01-01
     Then it exits with 1

@@ -17,13 +17,14 @@ _MOST_LOG_LINES = 200
 # Airflow's own bookkeeping, and the frames of its own code in a traceback.
 _NOISE = re.compile(
     r"\[DAG TEST\]|^Task instance is in|^ Previous state|^Current task name|^Dag name"
-    r"|Exporting env vars|::(end)?group::"
+    r"|Exporting env vars|Tmp dir root|Marking task as|Executing callback|::(end)?group::"
     r"|\[(airflow\.api_fastapi|airflow\.models\.(dagrun|taskinstance)"
     r"|airflow\._shared|airflow\.sdk\._shared|httpx|py\.warnings|supervisor)[\w.]*\]"
 )
+_TASK_START = re.compile(r"\[DAG TEST\] starting .*")
 _PREFIX = re.compile(r"^\[?\d{4}-\d\d-\d\d[T ][\d:.,+Z-]+\]? (\{\S+\} \w+ - |\[\w+ *\] )")
 _SUFFIX = re.compile(r" +\[[\w.]+\] .*loc=\S+.*$")
-_AIRFLOW_FRAME = re.compile(r'^  File "[^"]*/(airflow|airconditioner)/.*\n(    .*\n)*', re.MULTILINE)
+_AIRFLOW_FRAME = re.compile(r'^  File "[^"]*/(airflow|airconditioner|jinja2)/.*\n(    .*\n)*', re.MULTILINE)
 
 
 class Progress:
@@ -72,7 +73,7 @@ class Progress:
             self.show_log()
 
     def show_log(self) -> None:
-        text = _AIRFLOW_FRAME.sub("", self.masked(click.unstyle(self._log.read())))
+        text = _AIRFLOW_FRAME.sub("", self.masked(click.unstyle(_TASK_START.split(self._log.read())[-1])))
         lines = [
             _SUFFIX.sub("", _PREFIX.sub("", line))
             for line in text.splitlines()

@@ -111,7 +111,7 @@ def _environment(home: Path) -> dict[str, str]:
 
 
 def _stop(trial: subprocess.Popen[bytes]) -> None:
-    trial.terminate()
+    trial.send_signal(signal.SIGINT)  # Airflow takes SIGTERM for one task's failure, and goes on with the next.
     try:
         trial.wait(timeout=5)
     except subprocess.TimeoutExpired:

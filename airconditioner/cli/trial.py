@@ -100,7 +100,7 @@ def _logical_date(plan: DagPlan, written: str | None) -> datetime:
 
 
 def _stop(*_: object) -> None:
-    """Airflow would treat a signal as one task's failure and go on with the next."""
+    """Tasks start their commands in sessions of their own, which Ctrl-C does not reach."""
     import psutil
 
     for child in psutil.Process().children(recursive=True):
@@ -110,8 +110,7 @@ def _stop(*_: object) -> None:
 
 def main(home: Path) -> int:
     progress = Progress(home / "trial.log")
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _stop)
+    signal.signal(signal.SIGINT, _stop)
     try:
         return 0 if _run(progress, **json.loads((home / "request.json").read_text())) else 1
     except AirconditionerException as error:

@@ -31,6 +31,8 @@ __all__ = ["DAG", "BaseOperator", "Param", "ParamsDict", "ResolveMixin", "XComAr
 
 UNANNOTATED_DURATIONS = () if AIRFLOW_3 else ("delta",)
 _VERSION = tuple(map(int, re.findall(r"\d+", airflow.__version__)[:2]))
+_SILENT = logging.StreamHandler()
+_SILENT.setLevel(logging.CRITICAL + 1)
 _IN_AIRFLOW_2 = {
     "airflow.sdk.Asset": "airflow.datasets.Dataset",
     "airflow.sdk.BaseOperator": "airflow.models.baseoperator.BaseOperator",
@@ -111,6 +113,8 @@ def run_in_process(dag: Any, logical_date: datetime, conf: dict[str, Any] | None
     """Also stores the DAGs of the dags folder, so that the run can trigger them."""
     if not AIRFLOW_3:
         load("airflow.dag_processing.dagbag.DagBag")().sync_to_db()
+        # Unless it finds one, `test` adds a stream handler that prints each line a second time.
+        logging.getLogger("airflow.task").addHandler(_SILENT)
     date = {"logical_date" if AIRFLOW_3 else "execution_date": logical_date}
     return dag.test(run_conf=conf, mark_success_pattern=assume_done, **date)
 

@@ -1,0 +1,46 @@
+"""What `run` does beyond the features: stopping, and passing over tasks."""
+
+import os
+import subprocess
+import sys
+
+import psutil
+
+from tests.support.projects import GAME, ROOT, airconditioner, write_project
+
+
+def test_stopping_it_stops_the_task_starts_no_other_and_removes_the_home(tmp_path):
+    tasks = "a: {type: bash, bash_command: 'touch $MARK; sleep 600'}\nb: {type: dummy, trigger_rule: all_done}"
+    folder = write_project(tmp_path / "yaml", tasks, dependencies="b: a")
+    command = [sys.executable, "-m", "airconditioner", "run", folder, "jelly"]
+    variables = {**os.environ, "TMPDIR": str(tmp_path), "MARK": str(tmp_path / "started")}
+    with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as process:
+        while not (tmp_path / "started").exists():
+            assert not psutil.wait_procs([psutil.Process(process.pid)], timeout=0.2)[0], "it ended early"
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.terminate()
+        output = process.stdout.read()
+    alive = psutil.wait_procs(children, timeout=2)[1]
+    assert process.returncode == 1
+    assert output.split()[-2:] == ["started", "a"]
+    assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+    assert list(tmp_path.glob("airconditioner-*")) == []
+
+
+def test_a_sensor_on_another_dag_gives_up_unless_it_is_assumed_done(tmp_path):
+    folder = write_project(tmp_path, "a: {type: task, external_dag_id: other, deferrable: true}")
+    alone = airconditioner("run", folder, "jelly")
+    assert (alone.returncode, "--assume-done a" in alone.stdout) == (1, True)
+    assert airconditioner("run", folder, "jelly", "--assume-done", "a").returncode == 0
+
+
+def test_a_trigger_finds_its_game_and_secrets_stay_out_of_the_log(tmp_path):
+    tasks = "a: {type: trigger, trigger_dag_id: other}\nb: {type: bash, bash_command: 'echo {{ params.token }}; false'}"
+    games = GAME + "  params: {token: hunter2}\nother: {platform: ios}"
+    done = airconditioner("run", write_project(tmp_path, tasks, games, dependencies="b: a"), "jelly")
+    assert "success         a" in done.stdout
+    assert ("| ***" in done.stdout, "hunter2" in done.stdout) == (True, False)
+
+
+def test_the_example_with_a_custom_operator_runs():
+    assert airconditioner("run", ROOT / "dags/store_reviews.py", "store_reviews").stdout.endswith(": success\n")
