@@ -51,6 +51,7 @@ class DAGBuilder:
         self._folder = (self._dag_file.parent if self._dag_file else Path.cwd()) / (yaml_path or "")
         self._registry = Registry(custom_task_types)
         self._environment = environment
+        self._requests: list[list[str] | None] = []
         if (made := made_builders.get()) is not None:
             made.append(self)
 
@@ -69,6 +70,7 @@ class DAGBuilder:
         from airconditioner.runtime.loading import load_dags
 
         wanted = None if dag_ids is None else [dag_ids] if isinstance(dag_ids, str) else list(dag_ids)
+        self._requests.append(wanted)
         dags = load_dags(self.compiler(), wanted, isolate=target is not None and not strict)
         if target is not None:
             target.update(dags)
@@ -80,6 +82,10 @@ class DAGBuilder:
         builder = cls(yaml_path=folder)
         builder._dag_file = folder.resolve().parent / "dags.py"
         return builder
+
+    def has_built(self, game: str) -> bool:
+        """False if each call of `build` left the game out. For the command line; not a public interface."""
+        return not self._requests or any(wanted is None or game in wanted for wanted in self._requests)
 
     def compiler(self) -> Compiler:
         """Reads the project anew. For the command line; not a public interface."""

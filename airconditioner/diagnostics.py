@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from airconditioner.secrets import mask_line
+from airconditioner.secrets import mask_lines
 
 _GAMES_NAMED = 3
 _EXCERPT_WIDTH = 160
@@ -60,6 +60,10 @@ class Source:
     def lines(self) -> list[str]:
         return re.split("\r\n|[\n\r\x85\u2028\u2029]", self.text)  # The line breaks that YAML counts.
 
+    @cached_property
+    def masked_lines(self) -> list[str]:
+        return list(mask_lines(self.lines))
+
 
 class Place(NamedTuple):
     """Lines and columns count from 1; line 0 stands for the source as a whole."""
@@ -68,6 +72,13 @@ class Place(NamedTuple):
     line: int = 0
     column: int = 0
     width: int = 1
+
+    @property
+    def is_masked(self) -> bool:
+        if not 0 < self.line <= len(self.source.lines):
+            return False
+        spot = slice(self.column - 1, self.column + 1)
+        return self.source.masked_lines[self.line - 1][spot] != self.source.lines[self.line - 1][spot]
 
     def __str__(self) -> str:
         return f"{self.source.short_name}:{self.line}" if self.line else self.source.short_name
@@ -109,8 +120,9 @@ class Problems(list[Problem]):
         except Misread as misread:
             self.append(misread.problem)
 
-    def has_error_at(self, place: Place) -> bool:
-        return any(problem.place == place for problem in self.errors)
+    @property
+    def places_of_errors(self) -> set[Place]:
+        return {problem.place for problem in self.errors}
 
     @property
     def errors(self) -> list[Problem]:
@@ -191,7 +203,7 @@ def _render_one(problem: Problem) -> str:
 
 def _excerpt(place: Place) -> tuple[str, str]:
     """The part of the source line around the place, and the carets to stand under it."""
-    text = mask_line(place.source.lines, place.line - 1)
+    text = place.source.masked_lines[place.line - 1]
     start = min(place.column - 1, len(text))
     cut = max(0, start - _EXCERPT_WIDTH // 2) if len(text) > _EXCERPT_WIDTH else 0
     text = "".join(letter if letter.isprintable() else " " for letter in text[cut : cut + _EXCERPT_WIDTH])

@@ -1,7 +1,7 @@
 """Keeps the values of secret-looking keys out of everything that is shown."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 MASK = "***"
@@ -28,35 +28,18 @@ def mask_values(text: str, secrets: Iterable[str]) -> str:
     return text
 
 
-def mask_line(lines: Sequence[str], index: int) -> str:
-    """A line of YAML that is safe to show. It works on the text, since the file may not parse."""
-    line = lines[index]
-    indent = _indent(line)
-    if _lies_under_secret(lines, index):
-        return line[:indent] + MASK
-    for key in re.finditer(_KEY, line):
-        # A key in the first column names a game or a task.
-        if key.start() > 0 and is_secret(key[1]) and line[key.end() :].strip():
-            return f"{line[: key.end()]} {MASK}"
-    return line
-
-
-def is_masked(lines: Sequence[str], index: int, column: int) -> bool:
-    return index < len(lines) and mask_line(lines, index)[: column + 2] != lines[index][: column + 2]
-
-
-def _lies_under_secret(lines: Sequence[str], index: int) -> bool:
-    depth = _depth(lines[index])
-    for above in range(index - 1, -1, -1):
-        line = lines[above]
-        if not line.strip() or line.lstrip().startswith("#") or _depth(line) >= depth:
+def mask_lines(lines: Iterable[str]) -> Iterator[str]:
+    """Lines of YAML that are safe to show. It works on the text, since the file may not parse."""
+    secret_depth = None  # That of the secret key under which we are.
+    for line in lines:
+        is_content = bool(line.strip()) and not line.lstrip().startswith("#")
+        if secret_depth is not None and (_depth(line) > secret_depth or not is_content):
+            yield line[: _indent(line)] + MASK
             continue
-        depth = _depth(line)
-        if _indent(line) == 0:
-            return False
-        if any(is_secret(key[1]) for key in re.finditer(_KEY, line)):
-            return True
-    return False
+        # A key in the first column names a game or a task.
+        key = next((key for key in re.finditer(_KEY, line) if key.start() > 0 and is_secret(key[1])), None)
+        secret_depth = _depth(line) if key and is_content and _indent(line) else None
+        yield f"{line[: key.end()]} {MASK}" if key and line[key.end() :].strip() else line
 
 
 def _indent(line: str) -> int:

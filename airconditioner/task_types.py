@@ -90,7 +90,7 @@ class Registry:
         from importlib.metadata import entry_points  # It reads every package's metadata, so only when needed.
 
         found = entry_points(group=ENTRY_POINT_GROUP)
-        return {point.name: TaskType(point.value.replace(":", ".")) for point in found if point.name not in CLASSIC}
+        return {point.name: TaskType(f"{point.module}.{point.attr}") for point in found if point.name not in CLASSIC}
 
 
 def _problem_with(name: str, operator: object) -> Problem | None:

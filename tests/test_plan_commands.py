@@ -148,7 +148,7 @@ def test_graphviz_draws_every_task_and_keeps_labels_as_text(tmp_path):
 @pytest.mark.parametrize(
     ("name", "old", "new", "expected"),
     [
-        ("sql/load.sql", "SELECT", "select", None),
+        ("sql/load.sql", "SELECT", "select", "~ load: the content of sql/load.sql"),
         ("games.yaml", "minimum: 1", "minimum: 2", "~ params.limit.!param.minimum: 1 -> 2"),
         ("games.yaml", "full: false", "full: 0", "~ params.full: false -> 0"),
         ("games.yaml", "Europe/Berlin", "Europe/Paris", "~ timezone: Europe/Berlin -> Europe/Paris"),
@@ -163,7 +163,7 @@ def test_graphviz_draws_every_task_and_keeps_labels_as_text(tmp_path):
 def test_diff_sees_each_kind_of_change(name, old, new, expected, tmp_path):
     edited = shutil.copytree(EVERYTHING, tmp_path / "new")
     write(edited, name, (edited / name).read_text().replace(old, new))
-    assert (expected or "~ load: the content of load.sql") in invoke("diff", EVERYTHING, edited).output
+    assert expected in invoke("diff", EVERYTHING, edited).output
 
 
 def test_diff_ignores_what_changes_no_dag(tmp_path):

@@ -14,7 +14,7 @@ from airconditioner import DAGBuilder
 from airconditioner.cli.writing import write_files
 from airconditioner.source.scalars import plain_value
 from tests.support import airflow_home
-from tests.support.projects import ROOT, airconditioner, write, write_project
+from tests.support.projects import GAME, ROOT, airconditioner, write, write_project
 
 PROJECTS = [ROOT / "examples/yaml", ROOT / "tests/data/everything"]
 SECTIONS = ("games", "tasks", "clusters", "dependencies")
@@ -98,6 +98,18 @@ def test_the_schemas_accept_each_file_that_builds_in_the_features(validators):
 @pytest.mark.parametrize(
     ("section", "text"),
     [
+        ("tasks", "a: {env: {A: c}, params: {A: c}}"),
+        ("tasks", "a: {type: dummy, bash_command: !remove }"),
+        ("games", "jelly: {overrides: {a: !remove }, clusters: {core: !remove }}"),
+    ],
+)
+def test_the_schemas_accept_the_partial_entries_of_an_environment(validators, section, text):
+    assert validators[section].is_valid(as_an_editor_reads(text))
+
+
+@pytest.mark.parametrize(
+    ("section", "text"),
+    [
         ("games", "jelly: {platfrom: ios}"),
         ("games", "jelly: {default_args: {retries: many}}"),
         ("games", "jelly: {clusters: {core: {group: maybe}}}"),
@@ -151,6 +163,18 @@ def test_any_text_survives_export(dags_folder):
     assert airconditioner("export", source, dags_folder / "out").returncode == 0
     for dag in (airflow_home.load_file(dags_folder / "out")["jelly"], DAGBuilder(yaml_path=source).build()["jelly"]):
         assert [(task.bash_command, task.env) for task in dag.tasks] == [(text, {text: text}) for text in texts]
+
+
+def test_export_takes_included_files_and_only_the_games_that_the_dag_file_builds(dags_folder):
+    source = write_project(dags_folder / "yaml", "a: {type: bash, bash_command: run.sh}", GAME + "other: {platform: a}")
+    write(source, "run.sh", "{% include 'parts/word.txt' %}")
+    write(source, "parts/word.txt", "echo included")
+    dag_file = write(dags_folder, "dags.py", airflow_home.TWO_LINE_FILE.replace("target=", "['jelly'], target="))
+    assert airconditioner("export", dag_file, dags_folder / "out").returncode == 0
+    shutil.rmtree(source)
+    dag_file.unlink()
+    (dag,) = airflow_home.load_file(dags_folder).values()
+    assert airflow_home.run(dag).outputs == {"a": "included"}
 
 
 def test_a_failed_export_leaves_nothing(tmp_path):

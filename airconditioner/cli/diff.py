@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import click
 
 from airconditioner.cli import options
-from airconditioner.cli.digests import FileDigests
+from airconditioner.cli.named_files import NamedFiles
 from airconditioner.cli.output import count, show_problems
 from airconditioner.cli.plans import Planned, plan_games
 from airconditioner.cli.revisions import folder_at
@@ -58,11 +58,11 @@ def command(paths: tuple[Path, ...], base: str | None, env: str | None, output_f
 
 
 def _views(planned: Planned) -> dict[str, View]:
-    viewer, files = Viewer(), FileDigests(planned.resolver.project.folder or Path())
+    viewer, files = Viewer(), NamedFiles(planned.resolver.project.folder or Path())
     views = {game: viewer.dag(plan) for game, plan in planned.plans.items()}
     for game, plan in planned.plans.items():
-        for task, digests in files.of_tasks(plan):
-            views[game]["tasks"][task]["files"] = digests
+        for task, contents in files.of_tasks(plan):
+            views[game]["tasks"][task]["files"] = contents
     return views
 
 
@@ -93,8 +93,8 @@ def _task_changes(task: str, old: View | None, new: View | None) -> Iterator[Cha
     for key in ("type", "group"):
         yield from _differences(task, key, old.get(key, _ABSENT), new.get(key, _ABSENT))
     yield from _differences(task, "", old["args"], new["args"])
-    for name, digest in new.get("files", {}).items():
-        if old.get("files", {}).get(name, digest) != digest:
+    for name, content in new.get("files", {}).items():
+        if old.get("files", {}).get(name, content).splitlines() != content.splitlines():
             yield Change("~", task, f"the content of {name}")
     for key, words in (("upstream", "waits for"), ("conditions", "needs")):
         had, has = set(old.get(key, ())), set(new.get(key, ()))

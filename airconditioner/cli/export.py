@@ -10,6 +10,7 @@ import click
 
 from airconditioner.cli import options
 from airconditioner.cli.airflow_session import open_path, quiet_airflow
+from airconditioner.cli.named_files import NamedFiles
 from airconditioner.cli.output import count, show_problems
 from airconditioner.cli.writing import write_files
 from airconditioner.diagnostics import Report, exception_for
@@ -27,10 +28,12 @@ def command(path: Path, out: Path, env: str | None) -> None:
         from airconditioner.export.dag_file import dag_file
         from airconditioner.runtime.compiler import building
 
-        for compiler in (builder.compiler() for builder in open_path(path, env).builders):
-            report.add(compiler.project.faults)
+        for builder in open_path(path, env).builders:
+            compiler = builder.compiler()
             folder, extensions = compiler.project.folder, set[str]()
-            for game in compiler.resolver.games:
+            named_files = NamedFiles(folder) if folder else None
+            report.add(compiler.project.faults)
+            for game in filter(builder.has_built, compiler.resolver.games):
                 with building():
                     problems, spec, dag = compiled = compiler.compile(game)
                     compiler.vouch(compiled)
@@ -40,6 +43,8 @@ def command(path: Path, out: Path, env: str | None) -> None:
                             spec, compiler.lowering.binder.installed, folder
                         ).encode()
                     extensions.update(extension for task in dag.tasks for extension in task.template_ext)
+                    for _, named in named_files.of_tasks(spec.plan) if named_files else ():
+                        files.update(named)
                     games += 1
                 report.add(problems, game)
             files.update(_templates(folder, tuple(extensions), out) if folder else ())
@@ -59,11 +64,9 @@ def _file_name(game: str, taken: dict[str, bytes]) -> str:
 
 
 def _templates(folder: Path, extensions: tuple[str, ...], out: Path) -> Iterator[tuple[str, bytes]]:
-    """All files that the operators might render, since one template may include another."""
+    """All files that the operators might render, since a name may be put together at run time."""
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder)
-        wanted = path.name.endswith((*extensions, ".j2", ".jinja")) and not any(
-            part.startswith(".") for part in name.parts
-        )
+        wanted = path.name.endswith(extensions) and not any(part.startswith(".") for part in name.parts)
         if wanted and path.is_file() and not path.resolve().is_relative_to(out.resolve()):
             yield name.as_posix(), path.read_bytes()

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterator
 from datetime import date, datetime, time, timedelta
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
 from airconditioner.diagnostics import Misread, quote
 from airconditioner.export.source_code import Bracketed, Code, Scope, call, lay_out, lines_of, text
+from airconditioner.lower.imports import given
 from airconditioner.lower.specs import Call, DagSpec, Installed, Pull, Ref, TaskSpec
 
 _RUNTIME = "airconditioner.runtime"
@@ -22,9 +25,10 @@ class _Writer:
     def __init__(self, spec: DagSpec, installed: Installed, folder: Path | None) -> None:
         self._spec = spec
         self._locate = installed.locate
-        self._folder = folder and folder.absolute()
+        self._folder = folder and Path(os.path.normpath(folder.absolute()))
         self._scope = Scope(["dag"])
         self._variables: dict[str, str] = {}
+        self._names_users_code = False  # Such code may read `task.params`.
 
     def write(self) -> str:
         spec = self._spec
@@ -80,7 +84,7 @@ class _Writer:
             for task in spec.tasks
             if isinstance(task.kwargs.get("arguments", {}), dict)
         )
-        if any(not params.keys().isdisjoint(spec.params) for params in own):
+        if self._names_users_code or any(not params.keys().isdisjoint(spec.params) for params in own):
             return comment + lay_out(call(self._scope.imported(f"{_RUNTIME}.params.attach_params"), {}, "dag", params))
         return comment + lay_out(
             call(self._import("airflow.sdk.definitions.param.ParamsDict"), {}, params), before="dag.params = "
@@ -111,13 +115,20 @@ class _Writer:
             )
         if isinstance(value, list):
             return Bracketed("[", [("", self._code(item, upstream)) for item in value], "]")
+        if isinstance(value, tuple | set):
+            items = sorted(value, key=repr) if isinstance(value, set) else list(value)
+            return call(type(value).__name__, {}, self._code(items, upstream))
         return self._scalar(value)
 
     def _scalar(self, value: object) -> Code:
+        if isinstance(value, Enum):
+            return call(self._ref(given(type(value))), {}, self._scalar(value.value))
+        if isinstance(value, Path):
+            return call(self._scope.imported("pathlib.Path"), {}, text(str(value)))
         if isinstance(value, str):
             return lines_of(value)
         if value is None or isinstance(value, int | float):
-            return repr(value)
+            return repr(value).replace("e+", "e")
         if isinstance(value, datetime):
             return self._scope.moment(value)
         if isinstance(value, timedelta):
@@ -140,6 +151,7 @@ class _Writer:
                 f"an exported file could not import {quote(name)}",
                 "move it from the DAG file into a module",
             )
+        self._names_users_code |= not ref.path.startswith(("airflow.", "airconditioner."))
         return self._scope.imported(ref.path)
 
     def _import(self, path: str) -> str:

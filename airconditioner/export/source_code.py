@@ -1,4 +1,4 @@
-"""Values as Python expressions, laid out as Ruff's formatter would, and the imports that they need."""
+"""Values as Python expressions, laid out for reading, and the imports that they need."""
 
 from __future__ import annotations
 
@@ -42,7 +42,12 @@ def text(value: str) -> str:
 def lines_of(value: str) -> Code:
     """Text of several lines, one to a line of code."""
     lines = value.splitlines(keepends=True)
-    return text(value) if len(lines) < 2 else Bracketed("(", [("", text(line)) for line in lines], ")", separator="")
+    is_short = len(text(value)) < LINE_LENGTH // 2
+    return (
+        text(value)
+        if len(lines) < 2 or is_short
+        else Bracketed("(", [("", text(line)) for line in lines], ")", separator="")
+    )
 
 
 def lay_out(code: Code, indent: str = "", before: str = "") -> str:

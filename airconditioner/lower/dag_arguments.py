@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,13 @@ from typing import Any
 from airconditioner.diagnostics import Misread, Problems, quote, suggest
 from airconditioner.lower import imports
 from airconditioner.lower.binding import Binder
-from airconditioner.lower.shapes import TEXT, Shape, shape
+from airconditioner.lower.shapes import ANY, TEXT, Shape, shape
 from airconditioner.lower.signatures import Signature
 from airconditioner.lower.specs import Call, Installed
 from airconditioner.lower.values import Reader
 from airconditioner.model.games import Game
 from airconditioner.plan import DagPlan
-from airconditioner.source.nodes import Entry, Map, Seq, describe
+from airconditioner.source.nodes import Entry, Map, Scalar, Seq, describe
 
 # Set by Airconditioner, or older spellings of `schedule`.
 _NOT_FOR_YAML = {"dag_id", "default_args", "params", "task_group", "schedule_interval", "timetable", "auto_register"}
@@ -23,6 +24,7 @@ _TEXTS = shape("list", "none", item=TEXT)
 _REFINED = {
     "schedule": shape("none", "text", "duration", "mapping", value=shape("list", item=shape("asset"))),
     "user_defined_filters": shape("mapping", "none", value=shape("callable")),
+    "access_control": shape("mapping", "none"),
     "tags": _TEXTS,
     "template_searchpath": _TEXTS,
 }
@@ -46,14 +48,14 @@ class DagArguments:
 
     def lower(self, plan: DagPlan, problems: Problems) -> dict[str, Any]:
         kwargs: dict[str, Any] = {"schedule": None}
+        told = problems.places_of_errors  # A misspelt `platform` has its message already.
         for name, entry in plan.args.items():
             found = Problems()
             with found.noting():
                 value = self._value(entry, plan, found)
             if not found.errors:
                 kwargs[name] = value
-            # A misspelt `platform` has its message already.
-            problems += (problem for problem in found if not problems.has_error_at(problem.place))
+            problems += (problem for problem in found if problem.place not in told)
         start, end = plan.window.moments
         if start is None:
             kwargs["schedule"] = None  # Only a game without tasks may lack a start, and then there is nothing to run.
@@ -63,7 +65,7 @@ class DagArguments:
             kwargs["end_date"] = end
         if self._folder is not None:
             folders = [self._folder / path for path in kwargs.get("template_searchpath") or ()]
-            kwargs["template_searchpath"] = [str(path.absolute()) for path in [*folders, self._folder]]
+            kwargs["template_searchpath"] = [os.path.normpath(path.absolute()) for path in [*folders, self._folder]]
         kwargs["doc_md"] = "\n\n".join(filter(None, [kwargs.get("doc_md"), _origins(plan, self._folder)]))
         return kwargs
 
@@ -75,6 +77,8 @@ class DagArguments:
             hint = "did you mean 'schedule'?" if name in ("schedule_interval", "timetable") else hint
             raise Misread(entry.place, f"a game has no key {quote(name)}", hint)
         if name == "schedule" and isinstance(entry.value, Seq):
+            if all(isinstance(item, Scalar) and not item.is_text for item in entry.value):  # Assets from `conf`.
+                return Reader(quote(name), plan.zone, installed, problems).read(entry.value, ANY)
             raise Misread(entry.value.place, "a schedule is no list", "for assets, write 'schedule: {assets: [...]}'")
         value = Reader(quote(name), plan.zone, installed, problems).read(entry.value, self.shape(name))
         value = self._binder.checked(entry, value)

@@ -27,7 +27,12 @@ def check_offers(plan: DagPlan, takers: dict[str, Taker], around: Surroundings, 
     def check(entry: Entry, scope: str, tasks: Iterable[str], also: Collection[str]) -> None:
         name = entry.name
         candidates = {takers.get(task) for task in tasks} | (set() if plan.complete else {None})
-        if any(taker and taker.takes(name) for taker in candidates):
+        if accepting := [taker for taker in candidates if taker and taker.takes(name)]:
+            meant = not any(name in taker.names for taker in accepting) and closest(name, around.base.names, cutoff=0.8)
+            if meant:
+                problems.warn(
+                    entry.place, f"no task names {quote(name)} as an argument", f"did you mean {quote(meant)}?"
+                )
             return
         if not plan.lineage[-1].holds(entry):  # Shared by many games, it need not suit each.
             if any(taker and taker.takes(name) for taker in around.in_use()):
@@ -50,8 +55,9 @@ def check_offers(plan: DagPlan, takers: dict[str, Taker], around: Surroundings, 
     for name, cluster in plan.clusters.items():
         scope = f"cluster {quote(name)}"
         offers += ((entry, scope, cluster.tasks, ClusterOptions.keys) for entry in cluster.options.values())
+    told = problems.places_of_errors
     for entry, scope, tasks, also in offers:
         if entry.name in RESERVED:
             problems.error(entry.place, f"{quote(entry.name)} is set by Airconditioner", "remove it")
-        elif not around.base.takes(entry.name) and not problems.has_error_at(entry.place):
+        elif not around.base.takes(entry.name) and entry.place not in told:
             check(entry, scope, tasks, also)

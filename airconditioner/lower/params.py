@@ -53,7 +53,7 @@ def _json(node: Node, subject: str, *, spelt: bool = False) -> Any:
             return value
     is_duration = isinstance(node, Scalar) and isinstance(node.value, timedelta)
     hint = (
-        "write it without !timedelta"
+        "Airflow stores params as JSON; write it as text, such as 2h"
         if is_duration
         else "Airflow stores params as JSON; write text, a number, a list or a mapping"
     )

@@ -27,6 +27,7 @@ _TAGGED: list[JsonSchema] = [
     {"type": "string", "pattern": r"^$|\{|^\w+([.:]\w+)+$"},
     {"type": "object", "required": ["class"]},
 ]
+_REMOVED: JsonSchema = {"enum": [None, ""]}
 _NUMBER: JsonSchema = {"type": ["number", "string"], "pattern": r"^\s*[-+.]*[0-9]"}
 
 
@@ -42,7 +43,7 @@ def json_schemas(binder: Binder) -> dict[str, JsonSchema]:
             known = {**dict.fromkeys(["type", *sorted(STRUCTURAL), *common], True), **own}
             by_type[name] = {
                 "properties": known,
-                "additionalProperties": name not in CLASSIC,
+                "additionalProperties": _REMOVED if name in CLASSIC else True,
             }  # Others may be replaced.
     particular = {
         name: {"description": "For the task types that take it."}
@@ -50,7 +51,11 @@ def json_schemas(binder: Binder) -> dict[str, JsonSchema]:
         for name, value in schema["properties"].items()
         if value is not True
     }
-    arguments: JsonSchema = {"type": ["object", "null"], "properties": {**particular, **common}}
+    arguments: JsonSchema = {
+        "type": ["object", "null", "string"],
+        "maxLength": 0,
+        "properties": {**particular, **common},
+    }
 
     settings = _outline(Settings, common)
     settings["properties"]["type"] = {
@@ -73,7 +78,7 @@ def json_schemas(binder: Binder) -> dict[str, JsonSchema]:
         "if": is_short,
         "then": ref("Settings"),
         "else": {
-            "properties": {"default": profile},
+            "properties": {**dict.fromkeys([*arguments["properties"], *sorted(STRUCTURAL)], True), "default": profile},
             "additionalProperties": profile,
             "type": ["object", "null", "string"],
             "maxLength": 0,
@@ -111,7 +116,7 @@ def _outline(model: type[Model], arguments: JsonSchema) -> JsonSchema:
     for name, field in model.model_fields.items():
         if name in model.keys:
             stated = next(note.json_schema for note in field.metadata if hasattr(note, "json_schema"))
-            fields[name] = {"description": field.description, "anyOf": [stated, {"enum": [None, ""]}]}
+            fields[name] = {"description": field.description, "anyOf": [stated, _REMOVED]}
     return {
         "description": model.__doc__,
         "type": ["object", "null", "string"],

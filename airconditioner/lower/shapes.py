@@ -7,6 +7,7 @@ import enum
 import types
 import typing
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 Kind = Literal[
@@ -35,6 +36,8 @@ class Shape(NamedTuple):
     item: Shape | None = None
     value: Shape | None = None
     choices: tuple[str, ...] = ()
+    made_by: type | None = None  # An enum, `Path`, `tuple` or `set`, where plain text or a list will not do.
+    numbered: bool = False  # Whether a mapping's keys are whole numbers.
 
 
 def shape(*kinds: Kind, item: Shape | None = None, value: Shape | None = None, choices: tuple[str, ...] = ()) -> Shape:
@@ -59,6 +62,7 @@ _NAMES: dict[Kind, str] = {
     "list": "list List Sequence MutableSequence Collection Iterable Container set Set MutableSet frozenset tuple Tuple",
     "mapping": "dict Dict Mapping MutableMapping ParamsDict",
 }
+_MAKERS: dict[str, type] = {"tuple": tuple, "set": set, "path": Path}
 _KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 
 
@@ -127,9 +131,11 @@ def _shape(annotation: Any, scope: Mapping[str, Any], depth: int) -> Shape:
         uniform = arguments and (name.lower() != "tuple" or arguments[-1] is Ellipsis)
         inner = _shape(arguments[-1 if kind == "mapping" else 0], scope, depth + 1) if uniform else ANY
         inner = inner if inner.kinds else ANY
-        return shape(kind, item=inner) if kind == "list" else shape(kind, value=inner)
+        if kind == "mapping":
+            return shape(kind, value=inner)._replace(numbered=arguments[:1] == (int,))
+        return shape(kind, item=inner)._replace(made_by=_MAKERS.get(name.lower()))
     if kind is not None:
-        return shape(kind)
+        return shape(kind)._replace(made_by=_MAKERS.get(name.lower()))
     return _shape_of_class(base, name)
 
 
@@ -140,7 +146,10 @@ def _shape_of_class(base: Any, name: str) -> Shape:
         return _OPAQUE
     if not isinstance(base, type) or isinstance(base, _Unresolved) or base in (Any, object) or issubclass(base, dict):
         return ANY
-    return _one_of([member.value for member in base]) if issubclass(base, enum.Enum) else _OPAQUE
+    if not issubclass(base, enum.Enum):
+        return _OPAQUE
+    members = _one_of([member.value for member in base])
+    return members._replace(made_by=base) if members.choices else members
 
 
 def _one_of(values: typing.Sequence[object]) -> Shape:
@@ -151,10 +160,13 @@ def _one_of(values: typing.Sequence[object]) -> Shape:
 def _union(shapes: list[Shape]) -> Shape:
     items = [member.item for member in shapes if member.item]
     values = [member.value for member in shapes if member.value]
+    stated = [member for member in shapes if member.kinds - {"none"}]
     texts = [member for member in shapes if "text" in member.kinds]
     return Shape(
         frozenset(kind for member in shapes for kind in member.kinds),
         _union(items) if items else None,
         _union(values) if values else None,
         tuple(choice for text in texts for choice in text.choices) if all(text.choices for text in texts) else (),
+        stated[0].made_by if len(stated) == 1 else None,
+        any(member.numbered for member in shapes),
     )

@@ -35,9 +35,9 @@ class Signature:
         self._constants: set[object] = set()
         self._shapes: dict[str, Shape] = {}
         self.made: type | None = target if isinstance(target, type) else _class_made_by(target, root)
-        for depth, function in enumerate(_constructors(target, self.made, root)):
+        for depth, (function, is_mixin) in enumerate(_constructors(target, self.made, root)):
             self.is_open = self._add(function, first=depth == 0, is_method=function is not target)
-            if not self.is_open:
+            if not self.is_open and not (is_mixin and depth):  # Its child may call each parent by name.
                 break
         if self.made is not None and root is not None:
             self.is_open = False
@@ -57,7 +57,7 @@ class Signature:
         return (value,) if isinstance(value, str) else tuple(value) if isinstance(value, list | tuple | set) else None
 
     def _add(self, function: Any, *, first: bool, is_method: bool) -> bool:
-        declared = list(_declared(function).items())
+        declared = list((_declared if is_method else _declared.__wrapped__)(function).items())
         if is_method and declared and declared[0][1].kind is not inspect.Parameter.VAR_POSITIONAL:
             del declared[0]
         plain = inspect.unwrap(getattr(function, "func", function))
@@ -97,11 +97,11 @@ def _class_made_by(factory: Any, root: type | None) -> type | None:
     return made if isinstance(made, type) and root is not None and issubclass(made, root) and made is not root else None
 
 
-def _constructors(target: Any, made: type | None, root: type | None) -> Iterator[Any]:
+def _constructors(target: Any, made: type | None, root: type | None) -> Iterator[tuple[Any, bool]]:
     if target is not made:
-        yield target
+        yield target, False
     for ancestor in made.__mro__[:-1] if made else ():
         if "__init__" in vars(ancestor):
-            yield vars(ancestor)["__init__"]
+            yield vars(ancestor)["__init__"], root is not None and not issubclass(ancestor, root)
         if ancestor is root:
             return

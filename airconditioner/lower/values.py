@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from datetime import date, time, timedelta, tzinfo
+from datetime import time, timedelta, tzinfo
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from airconditioner.lower.shapes import ANY, Kind, Shape
 from airconditioner.lower.signatures import Signature
 from airconditioner.lower.specs import Call, Installed, Pull
 from airconditioner.plan import Output
-from airconditioner.source.dates import as_date, as_moment, as_time
+from airconditioner.source.dates import as_date, as_moment, as_time, looks_like_date, looks_like_time
 from airconditioner.source.durations import as_duration, duration_of
 from airconditioner.source.nodes import Map, Node, Scalar, Seq, Tagged, as_name, describe, mismatch
 from airconditioner.source.scalars import BOOLEAN_WORDS, loses_spelling, plain_value, warn_of_lost_spelling
@@ -55,9 +55,10 @@ class Reader(NamedTuple):
         anything = "any" in expected.kinds
         if isinstance(node, Map) and (anything or "mapping" in expected.kinds):
             inner = expected.value or ANY
-            return {_key(entry.key, inner): self._inside(entry.value, inner) for entry in node.values()}
+            return {_key(entry.key, expected): self._inside(entry.value, inner) for entry in node.values()}
         if isinstance(node, Seq) and (anything or "list" in expected.kinds):
-            return [self._inside(item, expected.item or ANY) for item in node]
+            items = [self._inside(item, expected.item or ANY) for item in node]
+            return self._collected(items, node, expected.made_by or (node.container if anything else list))
         if isinstance(node, Map) and expected.item and "mapping" in expected.item.kinds:
             return [self.read(node, expected.item)]
         raise self._mismatch(node, expected)
@@ -70,8 +71,8 @@ class Reader(NamedTuple):
 
     def _scalar(self, node: Scalar, expected: Shape) -> Any:
         value, kinds = node.value, expected.kinds
-        if isinstance(value, float) and not math.isfinite(value) and "text" not in kinds:
-            raise mismatch(node, self.subject, "a finite number")
+        if isinstance(value, float) and not math.isfinite(value) and "text" not in kinds and node.place.line:
+            raise mismatch(node, self.subject, "a finite number")  # PostgreSQL could not store the DAG.
         if not kinds.isdisjoint(("duration", "seconds")) and (duration := duration_of(node)) is not None:
             return duration if "duration" in kinds else math.ceil(duration.total_seconds())
         if value is None or isinstance(value, timedelta | time):
@@ -93,8 +94,14 @@ class Reader(NamedTuple):
             warn_of_lost_spelling(node, self.problems)
             return value
         if value is not None and expected.item and "callable" not in kinds:
-            return [self.read(node, expected.item)]
+            return self._collected([self.read(node, expected.item)], node, expected.made_by or list)
         raise self._mismatch(node, expected)
+
+    def _collected(self, items: list[Any], node: Node, container: type) -> Any:
+        try:
+            return container(items)
+        except TypeError:
+            raise mismatch(node, self.subject, "a list of plain values") from None
 
     def _by_kind(self, node: Scalar, expected: Shape) -> Any:
         kinds = expected.kinds
@@ -107,7 +114,9 @@ class Reader(NamedTuple):
         )
         if fits and math.isfinite(float(str(value))) and not (as_text and loses_spelling(node)):
             return value
-        if not as_text or isinstance(node.value, date):
+        if "time" in kinds and not as_text and looks_like_time(node):
+            return as_time(node, self.subject)
+        if not as_text or looks_like_date(node):
             if "datetime" in kinds:
                 return as_moment(node, self.subject, self.zone)
             if "date" in kinds:
@@ -124,18 +133,21 @@ class Reader(NamedTuple):
             return as_duration(node, self.subject)
         return _UNREAD
 
-    def _text(self, node: Scalar, expected: Shape) -> str:
+    def _text(self, node: Scalar, expected: Shape) -> Any:
         if expected.choices and node.text not in expected.choices and "any" not in expected.kinds:
             hint = suggest(node.text, expected.choices, f"use one of {listing(expected.choices, 20)}")
             raise Misread(node.place, f"{self.subject} cannot be {describe(node)}", hint)
         if "\0" in node.text:
             raise Misread(node.place, f"{self.subject} holds a NUL character", "use single quotes around backslashes")
-        return node.text
+        return expected.made_by(node.text) if expected.made_by else node.text
 
     def _callable(self, node: Scalar) -> Any:
         found = imports.named(node, self.installed)
         if not callable(found.target):
             raise Misread(node.place, f"{quote(node.text)} is not a function", "name a function inside the module")
+        if hasattr(found.target, "operator_class") and hasattr(found.target, "function"):
+            message = f"{quote(node.text)} is decorated with @task, so calling it would make a task and run nothing"
+            raise Misread(node.place, message, f"remove the decorator, or write {node.text}.function")
         return found
 
     def _tagged(self, node: Tagged) -> Any:
@@ -203,6 +215,8 @@ def expectation(expected: Shape) -> str:
     return " or ".join(dict.fromkeys(word for kind, word in _WORDS.items() if kind in kinds))
 
 
-def _key(key: Scalar, inner: Shape) -> object:
-    """Keys are names, except a plain whole number in a mapping whose content is not declared."""
-    return key.value if "any" in inner.kinds and type(key.value) is int and not loses_spelling(key) else key.text
+def _key(key: Scalar, mapping: Shape) -> object:
+    """Keys are names, except plain whole numbers where that may be meant, and whatever `conf` gave."""
+    is_number = type(key.value) is int and not loses_spelling(key)
+    is_free = "any" in (mapping.value or ANY).kinds
+    return key.value if (is_number and (is_free or mapping.numbered)) or (is_free and not key.place.line) else key.text

@@ -6,7 +6,7 @@ from datetime import tzinfo
 from typing import NamedTuple
 
 from airconditioner.diagnostics import Place, Problems, closest, quote, suggest
-from airconditioner.model.base import NOTHING
+from airconditioner.model.base import NOTHING, read_arguments
 from airconditioner.model.games import DATES, Game
 from airconditioner.model.project import Project
 from airconditioner.model.tasks import DEFAULT
@@ -16,7 +16,8 @@ from airconditioner.resolve.formatting import fill, fill_map
 from airconditioner.resolve.names import check_id
 from airconditioner.resolve.params import add_params
 from airconditioner.resolve.windows import read_window
-from airconditioner.source.nodes import Entry, Map, is_blank, mark_secrets, text_node
+from airconditioner.source.dates import zone_of
+from airconditioner.source.nodes import Entry, Map, is_blank, text_node
 
 DEFAULT_SCHEDULE = "@daily"
 
@@ -57,14 +58,23 @@ def read_head(project: Project, game_id: str, listing: Listing, zone: tzinfo, pr
             written[key] = combination[key].over(written.get(key))
         elif key in combination and (f"{{{key}}}" in listing.entry.name or listing.entry.holds(combination[key])):
             problems.error(written[key].place, f"the matrix sets {quote(key)} too", "remove one of them")
+    matrix_entry = written.get("matrix")
+    if combination:
+        del written["matrix"]  # Each of its games would read all of its lists anew.
     game = Game.read(written, f"game {quote(game_id)}", problems)
     if "platform" not in written and not lost:
         hint = suggest(game_id, [DEFAULT], "add 'platform: ...'")
         _complain_of_missing(game_id, "platform", written, listing.entry.place, hint, problems)
 
-    params = _params(game_id, listing.entry, written, game, combination, problems)
+    params = _params(
+        game_id,
+        listing.entry,
+        game,
+        [written.get("params"), _from_matrix(matrix_entry, combination, problems)],
+        problems,
+    )
     args, defaults = (fill_map(part, params, problems) for part in (game.arguments, game.default_args))
-    zone = game.timezone or zone
+    zone = game.timezone or zone_of(defaults.node("start_date")) or zone
     window = read_window(defaults, zone, problems).narrowed(read_window(args, zone, problems))
     args = Map(args.place, (entry for entry in args.values() if entry.name not in DATES))
     if "schedule" not in args:
@@ -101,11 +111,17 @@ def _complain_of_missing(game_id: str, key: str, written: Map, place: Place, hin
         )
 
 
-def _params(game_id: str, entry: Entry, written: Map, game: Game, combination: Map, problems: Problems) -> Map:
-    from_matrix = Map(combination.place, (e for e in combination.values() if e.name not in ("platform", "profile")))
-    mark_secrets(from_matrix)
-    params = add_params(NOTHING, written["params"] if game.params else None, problems)
-    params = add_params(params, written["matrix"]._replace(value=from_matrix) if from_matrix else None, problems)
+def _from_matrix(matrix: Entry | None, combination: Map, problems: Problems) -> Entry | None:
+    values = Map(
+        combination.place, (entry for entry in combination.values() if entry.name not in ("platform", "profile"))
+    )
+    return matrix and matrix._replace(value=read_arguments(values, "'matrix'", problems))
+
+
+def _params(game_id: str, entry: Entry, game: Game, layers: list[Entry | None], problems: Problems) -> Map:
+    params = NOTHING
+    for layer in layers:
+        params = add_params(params, layer, problems)
     reserved = {
         "game": text_node(game_id, entry.place),
         "platform": game.platform or text_node("", entry.place),

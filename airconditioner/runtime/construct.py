@@ -120,15 +120,15 @@ def _made(value: Any, dag: DAG | None = None, upstream: Collection[str] = ()) ->
     kind = type(value)
     if kind is dict:
         return {name: item if type(item) in _READY else _made(item, dag, upstream) for name, item in value.items()}
-    if kind is list:
-        return [item if type(item) in _READY else _made(item, dag, upstream) for item in value]
+    if kind in (list, tuple, set):
+        return kind(item if type(item) in _READY else _made(item, dag, upstream) for item in value)
     if kind is Ref:
         return value.target
     if kind is Call:
         return _called(value)
     if kind is Pull:
         return _pulled(value, dag, upstream)
-    return copy.deepcopy(value) if isinstance(value, Param | set) else value
+    return copy.deepcopy(value) if isinstance(value, Param) else value
 
 
 def _called(call: Call) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -36,6 +37,25 @@ class TaskParams(ParamsDict):
 
     def __getitem__(self, name: str) -> Any:
         return super().__getitem__(name) if super().__contains__(name) else self._dag.params[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        if not super().__contains__(name) and name in self._dag.params:  # The game's rules for it still hold.
+            super().__setitem__(name, copy.copy(self._dag.params.get_param(name)))
+        super().__setitem__(name, value)
+
+    def __delitem__(self, name: str) -> None:
+        """The DAG's own stay, as Airflow would merge them in again when the task runs."""
+        if super().__contains__(name) or name not in self._dag.params:
+            super().__delitem__(name)
+
+    def __copy__(self) -> TaskParams:
+        return TaskParams(dict(self.items()), self._dag)  # type: ignore[no-untyped-call]
+
+    def __deepcopy__(self, memo: dict[int, Any] | None) -> TaskParams:
+        return TaskParams(copy.deepcopy(dict(self.items()), memo), self._dag)  # type: ignore[no-untyped-call]
+
+    def validate(self) -> dict[str, Any]:
+        return {**self._dag.params.validate(), **super().validate()}
 
     def get_param(self, key: str) -> Param:
         return super().get_param(key) if super().__contains__(key) else self._dag.params.get_param(key)

@@ -10,9 +10,18 @@ from airconditioner.source.nodes import Node, Scalar, as_name, describe, mismatc
 _TIME = r"([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:\.([0-9]{1,9}))?)?"
 _DATE = r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})"
 _OFFSET = r"Z|z|UTC|([-+])([0-9]{1,2})(?::?([0-5][0-9]))?"
+_MOMENT = rf"{_DATE}(?:(?:[Tt]| +){_TIME} *({_OFFSET})?)?"
 _YEAR_LAST = r"[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2,4}\b"
 # Moments nearer to the calendar's ends overflow when Airflow moves them between zones.
 _EARLIEST, _LATEST = datetime(1000, 1, 1, tzinfo=UTC), datetime(9999, 12, 29, tzinfo=UTC)
+
+
+def looks_like_date(scalar: Scalar) -> bool:
+    return isinstance(scalar.value, date) or re.fullmatch(_MOMENT, scalar.text.strip()) is not None
+
+
+def looks_like_time(scalar: Scalar) -> bool:
+    return re.fullmatch(_TIME, scalar.text.strip()) is not None
 
 
 def as_date(node: Node, subject: str) -> date:
@@ -21,7 +30,7 @@ def as_date(node: Node, subject: str) -> date:
         if isinstance(node.value, date):
             return node.value
         text = node.text.strip()
-        if match := re.fullmatch(rf"{_DATE}(?:(?:[Tt]| +){_TIME} *({_OFFSET})?)?", text):
+        if match := re.fullmatch(_MOMENT, text):
             try:
                 day = date(*map(int, match.groups()[:3]))
                 if match[4] is None:
@@ -55,10 +64,20 @@ def as_time(node: Node, subject: str) -> time:
                 return _time(*match.groups())
             except ValueError:
                 pass
+        if isinstance(node.value, int) and not node.place.line:
+            raise mismatch(node, subject, "a time of day", "quote it: YAML 1.1 loaders read 18:30 as the number 1110")
     raise mismatch(node, subject, "a time of day", "write it like 18:30; the game's timezone applies")
 
 
+def zone_of(node: Node | None) -> ZoneInfo | None:
+    """The named zone of a datetime from `conf`. An offset alone names none."""
+    zone = getattr(node.value, "tzinfo", None) if isinstance(node, Scalar) else None
+    return zone if isinstance(zone, ZoneInfo) else None
+
+
 def as_zone(node: Node, subject: str) -> ZoneInfo:
+    if isinstance(node, Scalar) and isinstance(node.value, ZoneInfo):
+        return node.value
     name = as_name(node, subject).text
     try:
         return ZoneInfo(name)

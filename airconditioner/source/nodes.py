@@ -74,10 +74,11 @@ class Map(dict[str, Entry]):
 
 
 class Seq(list["Node"]):
-    __slots__ = ("place",)
+    __slots__ = ("container", "place")
 
     def __init__(self, place: Place, items: Iterable[Node] = ()) -> None:
         super().__init__(items)
+        self.container: type = list  # What it was in `conf`.
         self.place = place
 
 

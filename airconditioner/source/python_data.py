@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date, time, timedelta
+from enum import Enum
 
 from airconditioner.diagnostics import Kind, Place, Source
 from airconditioner.source import limits
@@ -16,12 +17,23 @@ def read_python(value: object, path: str, kind: Kind, depth: int = 0) -> Node:
         mapping = Map(place)
         for key, item in value.items():
             node = read_python(item, f"{path}[{key!r}]", kind, depth + 1)
-            mapping[str(key)] = Entry(Scalar(key, str(key), node.place), node)
+            name = _scalar(key, node.place)
+            if not name.is_text or (not isinstance(key, str) and name.text in value):
+                name.text = f"<{key!r}>"  # It is no name, and must not be taken for another key.
+            mapping[name.text] = Entry(name, node)
         return mapping
-    if type(value) in (list, tuple):
-        items = enumerate(value)  # type: ignore[arg-type, var-annotated]
-        return Seq(place, (read_python(item, f"{path}[{index}]", kind, depth + 1) for index, item in items))
-    return Scalar(value, _spelling(value), place)
+    if isinstance(value, list | tuple | set | frozenset) and not hasattr(value, "_fields"):
+        items = value if isinstance(value, list | tuple) else sorted(value, key=repr)
+        listed = Seq(
+            place, (read_python(item, f"{path}[{index}]", kind, depth + 1) for index, item in enumerate(items))
+        )
+        listed.container = tuple if isinstance(value, tuple) else list if isinstance(value, list) else set
+        return listed
+    return _scalar(value, place)
+
+
+def _scalar(value: object, place: Place) -> Scalar:
+    return Scalar(value, _spelling(value.value if isinstance(value, Enum) else value), place)
 
 
 def _spelling(value: object) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from airconditioner.diagnostics import Misread, Place, Problem, Problems, Source, quote
-from airconditioner.secrets import MASK, is_masked
+from airconditioner.secrets import MASK
 from airconditioner.source import limits
 from airconditioner.source.nodes import Entry, Fault, Map, Node, Scalar, Seq, Tagged, as_list, is_blank
 from airconditioner.source.scalars import plain_value
@@ -158,8 +158,7 @@ class _Composer:
         self._deepest = max(self._deepest, depth)
 
     def _fault(self, problem: Problem) -> Fault:
-        _, line, column, _ = problem.place
-        if is_masked(self._source.lines, line - 1, column - 1):
+        if problem.place.is_masked:
             problem = problem._replace(message=re.sub(r"'.*'|\".*\"", MASK, problem.message))
         self._faults.append(problem)
         return Fault(problem)
