@@ -63,10 +63,10 @@ def parse_cycle(name, folder, fleet, repeats):
 
     results = measure_all()
     compare(f"{name}: load + serialize", results, "total", "s")
+    compare(f"{name}: stored", results, "stored", "MB")
+    compare(f"{name}: peak memory", results, "peak", "MiB")
     if len(fleet.games) >= 50:
         compare(f"{name}: load", results, "load", "s")
-        compare(f"{name}: stored", results, "stored", "MB")
-        compare(f"{name}: peak memory", results, "peak", "MiB")
         game = list(fleet.games)[len(fleet.games) // 2]
         compare(f"{name}: a worker's load of one task", measure_all(game, next(fleet.tasks_of(game))[0]), "load", "s")
     return results[PEER]["total"]

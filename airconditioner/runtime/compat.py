@@ -106,7 +106,9 @@ def tasks_in_flight(dag_id: str, *, on_worker: bool) -> dict[str, int]:
 
 def context_keys() -> set[str]:
     """The variables that a template may use."""
-    return set(load(f"airflow.{'sdk.definitions' if AIRFLOW_3 else 'utils'}.context.KNOWN_CONTEXT_KEYS"))
+    return set(
+        load("airflow.sdk.Context").__annotations__ if AIRFLOW_3 else load("airflow.utils.context.KNOWN_CONTEXT_KEYS")
+    )
 
 
 def run_in_process(dag: Any, logical_date: datetime, conf: dict[str, Any] | None, assume_done: str | None) -> Any:
