@@ -67,11 +67,13 @@ class DAGBuilder:
         With a `target`, a broken game becomes a stand-in DAG and the others load. Without one, with `strict`,
         or when no game can be built, this raises an `AirconditionerException` that lists every problem.
         """
+        from airconditioner.runtime.compiler import building
         from airconditioner.runtime.loading import load_dags
 
         wanted = None if dag_ids is None else [dag_ids] if isinstance(dag_ids, str) else list(dag_ids)
         self._requests.append(wanted)
-        dags = load_dags(self.compiler(), wanted, isolate=target is not None and not strict)
+        with building():
+            dags = load_dags(self.compiler(), wanted, isolate=target is not None and not strict)
         if target is not None:
             target.update(dags)
         return dags

@@ -1,4 +1,4 @@
-"""Binds arguments to what takes them. Each value is converted once, however many games share it."""
+"""Binds arguments to what takes them. A task's own are converted once, however many games share them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from datetime import datetime, timedelta, tzinfo
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from airconditioner.diagnostics import Misread, Problems, TaskTypeException, listing, quote, suggest
+from airconditioner.diagnostics import Misread, Problem, Problems, TaskTypeException, listing, quote, suggest
 from airconditioner.lower import imports
 from airconditioner.lower.shapes import TEXT, Kind, Shape, shape
 from airconditioner.lower.signatures import Signature
@@ -89,8 +89,8 @@ class Binder:
         self.installed = installed
         self.base = Taker(imports.known("airflow.sdk.BaseOperator", installed), TaskType(""), None, installed)
         self._takers: dict[str, Taker] = {}
-        self._own: dict[tuple[int, Taker, tzinfo], tuple[Map, Bound, Problems]] = {}
-        self._values: dict[tuple[int, Taker, str, tzinfo], tuple[Entry, Any, Problems]] = {}
+        self._own: dict[tuple[int, Taker, tzinfo], tuple[Map, Bound, tuple[Problem, ...]]] = {}
+        self._sets: dict[frozenset[str], frozenset[str]] = {}
 
     def taker(self, type_name: Scalar) -> Taker:
         taker = self._takers.get(type_name.text)
@@ -109,9 +109,9 @@ class Binder:
                 elif name != taker.name_of(name) and taker.name_of(name) in args:
                     message = f"{quote(name)} and {quote(taker.name_of(name))} are the same argument"
                     found.error(entry.place, message, "remove one of them")
-            self._own[key] = args, self.offered(taker, list(args.values()), zone, outputs, found), found
-        _, bound, found = self._own[key]
-        problems += found
+            self._own[key] = args, self.offered(taker, list(args.values()), zone, outputs, found), tuple(found)
+        _, bound, known = self._own[key]  # Holding the arguments keeps their id from being used again.
+        problems += known
         return bound
 
     def offered(
@@ -124,12 +124,18 @@ class Binder:
                 continue
             name = taker.name_of(entry.name)
             named.add(name)
-            value, found = self._value(taker, entry, zone, outputs)
+            found = Problems()
+            try:
+                reader = Reader(quote(entry.name), zone, self.installed, found, taker.extensions(entry.name), outputs)
+                value = self.checked(entry, reader.read(entry.value, taker.shape(entry.name)))
+                if not (found and found.errors):
+                    kwargs[name] = value
+            except Misread as misread:
+                found.append(misread.problem)
             problems += found
-            if not (found and found.errors):
-                kwargs[name] = value
         doubts = doubts_about({name: value for name, value in kwargs.items() if name in taker.base.names})
-        return Bound(kwargs, frozenset(named), frozenset(doubts))
+        # Thousands of tasks name the same few arguments, and a set is large.
+        return Bound(kwargs, *(self._sets.setdefault(names, names) for names in map(frozenset, (named, doubts))))
 
     def refusal(self, taker: Taker, entry: Entry) -> Misread:
         if entry.name in RESERVED:
@@ -140,16 +146,6 @@ class Binder:
         )
         hint = suggest(entry.name, taker.names | STRUCTURAL, otherwise)
         return Misread(entry.place, f"{taker.signature.name} has no argument {quote(entry.name)}", hint)
-
-    def _value(self, taker: Taker, entry: Entry, zone: tzinfo, outputs: Mapping[str, Output]) -> tuple[Any, Problems]:
-        key = id(entry.value), taker, entry.name, zone
-        if key not in self._values:
-            found, value = Problems(), None
-            with found.noting():
-                reader = Reader(quote(entry.name), zone, self.installed, found, taker.extensions(entry.name), outputs)
-                value = self.checked(entry, reader.read(entry.value, taker.shape(entry.name)))
-            self._values[key] = entry, value, found  # Holding the entry keeps its id from being used again.
-        return self._values[key][1:]
 
     def checked(self, entry: Entry, value: Any) -> Any:
         """Applies what Airflow requires of a value beyond its annotation."""

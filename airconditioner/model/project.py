@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any, TypeVar
 
 from airconditioner.diagnostics import Kind, Misread, NoTaskException, Problem, Problems, quote, suggest
@@ -33,9 +34,16 @@ class Project:
         self.tasks = self._section(documents, "tasks", merge)
         self.clusters = self._section(documents, "clusters", merge)
         self.dependencies = self._section(documents, "dependencies", merge)
+        self._sources = documents.sources
         if documents.overlay:
             self.faults += documents.overlay.faults
-        self._read: dict[object, tuple[Any, Problems]] = {}
+            self._sources += documents.overlay.sources
+        self._read: dict[object, tuple[Any, tuple[Problem, ...]]] = {}
+
+    @cached_property
+    def has_outputs(self) -> bool:
+        """False spares each game the search for `!output`."""
+        return any("!output" in source.text for source in self._sources)
 
     def once(self, key: object, read: Callable[[Problems], T], problems: Problems) -> T | None:
         """What `read` returns, or None if it gave up."""
@@ -46,7 +54,7 @@ class Project:
                 value = read(found)
             except Misread as misread:
                 found.append(misread.problem)
-            known = self._read[key] = value, found
+            known = self._read[key] = value, tuple(found)
         problems += known[1]
         result: T | None = known[0]
         return result

@@ -102,8 +102,8 @@ class Linker:
 
     def _with_implied(self, task: TaskPlan, links: Links) -> Links:
         """Adds the tasks that an `!output` or `teardown_of` names."""
-        names = self._outputs_in(task.args)
-        if self._outputs_in(task.inherited):
+        names = []
+        if self._project.has_outputs:
             names = output_names(Map(task.args.place, {**task.inherited, **task.args}.values()))
         outputs = {name.text: split_output(self._project, name) for name in names}
         teardown_of = task.args.node("teardown_of")
@@ -161,15 +161,6 @@ class Linker:
         if source not in self.waits or self.waits[source].timeout < wait.timeout:
             self.waits[source] = wait
         return [edge._replace(source=source)]
-
-    def _outputs_in(self, arguments: Map) -> list[Scalar]:
-        if not arguments:
-            return []
-        # Holding the arguments keeps their id from being used again.
-        found = self._project.once(
-            ("outputs", id(arguments)), lambda _: (arguments, output_names(arguments)), self._problems
-        )
-        return found[1] if found else []
 
 
 def _edge_of(dependency: Dependency) -> Edge:

@@ -7,7 +7,7 @@ import logging
 from airconditioner.diagnostics import Problem, Report, exception_for, in_order, render
 from airconditioner.resolve.names import valid_id
 from airconditioner.runtime.compat import DAG, get_parsing_context
-from airconditioner.runtime.compiler import Compiler, building
+from airconditioner.runtime.compiler import Compiler
 
 _log = logging.getLogger("airconditioner")
 
@@ -33,16 +33,15 @@ def load_dags(compiler: Compiler, dag_ids: list[str] | None, *, isolate: bool) -
         broken = _unreadable_files(compiler)
 
     dags = {}
-    with building():
-        for game in games:
-            compiled = compiler.compile(game)
-            if worker.dag_id is None:
-                compiler.vouch(compiled)
-            report.add(compiled.problems, game)
-            if compiled.problems.errors or compiled.dag is None:
-                broken[game] = compiled.problems.errors
-            else:
-                dags[game] = compiled.dag
+    for game in games:
+        compiled = compiler.compile(game)
+        if worker.dag_id is None:
+            compiler.vouch(compiled)
+        report.add(compiled.problems, game)
+        if compiled.problems.errors or compiled.dag is None:
+            broken[game] = compiled.problems.errors
+        else:
+            dags[game] = compiled.dag
 
     problems = report.problems
     if problems.errors and not (isolate and (dags or worker.dag_id)):

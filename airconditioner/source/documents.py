@@ -51,6 +51,7 @@ class Documents(NamedTuple):
     sections: dict[str, Section]
     faults: Problems
     folder: Path | None = None
+    sources: tuple[Source, ...] = ()
     overlay: Documents | None = None
 
 
@@ -87,7 +88,7 @@ def read_conf(conf: Mapping[str, object]) -> Documents:
 
 
 def _read_sections(folder: Path, root: Path, required: tuple[str, ...]) -> Documents:
-    faults = Problems()
+    faults, sources = Problems(), []
     sections = {}
     for name, kind in SECTIONS.items():
         expected = _whole(folder / f"{name}.yaml", kind)
@@ -95,7 +96,8 @@ def _read_sections(folder: Path, root: Path, required: tuple[str, ...]) -> Docum
         files = list(_files_of(folder, name))
         for path in files:
             with section.unreadable.noting():
-                document = parse_yaml(_read_file(path, root, kind), faults)
+                sources.append(_read_file(path, root, kind))
+                document = parse_yaml(sources[-1], faults)
                 _add_entries(section.entries, as_mapping(document, f"the content of {path.name}"), faults)
         if not files and not (folder / name).is_dir():
             if misnamed := _misnamed(folder, name):
@@ -104,7 +106,7 @@ def _read_sections(folder: Path, root: Path, required: tuple[str, ...]) -> Docum
             elif name in required:
                 section.unreadable.error(expected, f"{name}.yaml is missing", "create it; it may be empty")
         faults.extend(section.unreadable)
-    return Documents(sections, faults, folder)
+    return Documents(sections, faults, folder, tuple(sources))
 
 
 def _files_of(folder: Path, name: str) -> Iterator[Path]:

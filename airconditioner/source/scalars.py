@@ -21,7 +21,7 @@ BOOLEAN_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": Fa
 def plain_value(text: str) -> object:
     if text in _CONSTANTS:
         return _CONSTANTS[text]
-    number = _NUMBER.fullmatch(text)
+    number = None if text[0].isalpha() else _NUMBER.fullmatch(text)
     if number is None:
         return text
     if number.lastgroup == "decimal":
