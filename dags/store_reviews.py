@@ -1,30 +1,6 @@
-"""An Airflow DAG file that adds a task type of its own."""
-
-from typing import Any
-
-from airflow.models import BaseOperator
+"""An Airflow DAG file that adds a task type of its own: examples/custom/ratings.py has the operator."""
 
 from airconditioner import DAGBuilder
 
-
-class RatingAlertOperator(BaseOperator):
-    """Fails when the mean of a game's store ratings drops below a threshold."""
-
-    template_fields = ("store",)
-
-    def __init__(self, *, store: str, ratings: list[int], threshold: float = 3.5, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.store = store
-        self.ratings = ratings
-        self.threshold = threshold
-
-    def execute(self, context: Any) -> float:
-        mean = sum(self.ratings) / len(self.ratings)
-        if mean < self.threshold:
-            raise ValueError(f"{self.params['game']} has {mean:.1f} stars in {self.store}")
-        return mean
-
-
-DAGBuilder(yaml_path="../examples/custom", custom_task_types={"rating_alert": RatingAlertOperator}).build(
-    target=globals()
-)
+custom_task_types = {"rating_alert": "ratings.RatingAlertOperator"}  # The class itself would do as well.
+DAGBuilder(yaml_path="../examples/custom", custom_task_types=custom_task_types).build(target=globals())

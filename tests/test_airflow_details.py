@@ -92,7 +92,7 @@ def test_task_params_read_as_in_a_hand_written_dag(twins):
 
 
 def in_fresh_process(code, **variables):
-    prelude = f"import json, sys, warnings\nsys.path += [{str(ROOT)!r}, {str(EVERYTHING)!r}]\n"
+    prelude = f"import json, sys, warnings\nsys.path += [{str(ROOT)!r}]\n"
     done = subprocess.run(
         [sys.executable, "-c", prelude + code], env={**os.environ, **variables}, capture_output=True, text=True
     )

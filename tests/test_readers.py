@@ -205,9 +205,8 @@ def mutated(text, rng):
 
 
 @pytest.mark.parametrize("project", [STUDIO, ROOT / "tests/data/everything"], ids=["studio", "everything"])
-def test_only_our_own_problems_come_out_of_damaged_files(project, tmp_path, monkeypatch):
+def test_only_our_own_problems_come_out_of_damaged_files(project, tmp_path):
     folder = shutil.copytree(project, tmp_path / "yaml")
-    monkeypatch.syspath_prepend(project)
     found = 0
     rounds = int(os.environ.get("FUZZ_ROUNDS", "120"))
     for seed in range(rounds):

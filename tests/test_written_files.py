@@ -126,17 +126,19 @@ def test_the_schemas_refuse_mistakes(validators, section, text):
     assert not validators[section].is_valid(as_an_editor_reads(text))
 
 
-@pytest.mark.parametrize("project", PROJECTS, ids=["studio", "everything"])
-def test_exported_files_are_clean_and_stored_as_the_built_dags(project, dags_folder):
-    source = shutil.copytree(project, dags_folder / "yaml")
-    for module in project.glob("*.py"):
-        shutil.copy(module, dags_folder)
-    built = {
-        name: airflow_home.serialized(dag) for name, dag in airflow_home.load_file(dags_folder / "dags.py").items()
-    }
-    done = airconditioner("export", source, dags_folder / "out")
+@pytest.mark.parametrize(
+    ("dag_file", "modules"),
+    [
+        ("dags/studio.py", []),
+        ("dags/store_reviews.py", ["ratings.py"]),
+        ("tests/data/everything/dags.py", ["jobs_for_everything.py"]),
+    ],
+)
+def test_exported_files_are_clean_and_stored_as_the_built_dags(dag_file, modules, dags_folder):
+    built = {name: airflow_home.serialized(dag) for name, dag in airflow_home.load_file(ROOT / dag_file).items()}
+    done = airconditioner("export", ROOT / dag_file, dags_folder / "out")
     assert done.returncode == 0, done.stderr
-    shutil.rmtree(source)
+    assert [path.name for path in (dags_folder / "out").glob("*.py") if not path.name.endswith("_dag.py")] == modules
 
     assert {
         name: airflow_home.serialized(dag) for name, dag in airflow_home.load_file(dags_folder / "out").items()
@@ -178,8 +180,11 @@ def test_export_takes_included_files_and_only_the_games_that_the_dag_file_builds
 
 
 def test_a_failed_export_leaves_nothing(tmp_path):
-    done = airconditioner("export", ROOT / "dags/store_reviews.py", tmp_path / "out")
-    assert (done.returncode, list(tmp_path.iterdir())) == (1, [])
+    write_project(tmp_path / "yaml", "a: {type: local}")
+    local = ', custom_task_types={"local": lambda task_id: types["dummy"](task_id=task_id)})'
+    code = "from airconditioner import system_task_types as types\n" + airflow_home.TWO_LINE_FILE.replace(")", local, 1)
+    done = airconditioner("export", write(tmp_path, "dags.py", code), tmp_path / "out")
+    assert (done.returncode, (tmp_path / "out").exists()) == (1, False)
     assert "move it from the DAG file into a module" in done.stderr
 
 

@@ -45,13 +45,13 @@ def quiet_airflow() -> Iterator[None]:
 
 
 def open_path(path: Path, environment: str | None) -> Opened:
-    """Modules beside the DAG file or the YAML folder can be imported, as they can in a dags folder."""
+    """The folder that holds PATH and the working directory stand in for the dags folder on the import path."""
     path = path.absolute()
     for name in PARSING_CONTEXT:
         os.environ.pop(name, None)
     if environment:
         os.environ[ENVIRONMENT_VARIABLE] = environment
-    sys.path += [str(folder) for folder in ([path] if path.is_dir() else []) + [path.resolve().parent, Path.cwd()]]
+    sys.path += [str(path.resolve().parent), str(Path.cwd())]
     if path.is_dir():
         return Opened([DAGBuilder.at(path)], {})
     source = Source(str(path), GameException)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from airconditioner.diagnostics import Report, exception_for
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
 @options.environment
 def command(path: Path, out: Path, env: str | None) -> None:
-    """Write each game as a plain Python DAG file, with the templates that it needs."""
+    """Write each game as a plain Python DAG file, with the templates and modules that it needs."""
     files: dict[str, bytes] = {}
     report, games = Report(), 0
     with quiet_airflow():
@@ -47,12 +48,12 @@ def command(path: Path, out: Path, env: str | None) -> None:
                         files.update(named)
                     games += 1
                 report.add(problems, game)
-            files.update(_templates(folder, tuple(extensions), out) if folder else ())
+            files.update([*_templates(folder, tuple(extensions), out), *_modules(folder)] if folder else ())
     if report.problems.errors:
         raise exception_for(report.problems.errors)
     show_problems(report.problems)
     write_files(out, files)
-    click.echo(f"Wrote {count(games, 'DAG file')} and {count(len(files) - games, 'template')} to {out}")
+    click.echo(f"Wrote {count(games, 'DAG file')} and {count(len(files) - games, 'other file')} to {out}")
 
 
 def _file_name(game: str, taken: dict[str, bytes]) -> str:
@@ -70,3 +71,12 @@ def _templates(folder: Path, extensions: tuple[str, ...], out: Path) -> Iterator
         wanted = path.name.endswith(extensions) and not any(part.startswith(".") for part in name.parts)
         if wanted and path.is_file() and not path.resolve().is_relative_to(out.resolve()):
             yield name.as_posix(), path.read_bytes()
+
+
+def _modules(folder: Path) -> Iterator[tuple[str, bytes]]:
+    """The modules and packages beside the YAML that building imported."""
+    for name in {name.partition(".")[0] for name in sys.modules}:
+        loaded = Path(getattr(sys.modules.get(name), "__file__", None) or folder / name / "__init__.py")
+        if loaded.resolve() in ((folder / f"{name}.py").resolve(), (folder / name / "__init__.py").resolve()):
+            for path in [*folder.glob(f"{name}.py"), *folder.glob(f"{name}/**/*.py")]:
+                yield path.relative_to(folder).as_posix(), path.read_bytes()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -61,7 +62,7 @@ def _from_here(problems: Sequence[Problem]) -> list[Problem]:
 
     @cache
     def relative(source: Source) -> Source:
-        path = Path(source.name)
+        path = Path(os.path.normpath(source.name))
         inside = path.is_relative_to(Path.cwd())
         return Source(str(path.relative_to(Path.cwd())), source.kind, source.text) if inside else source
 

@@ -70,4 +70,4 @@ def _remedy(path: str, missing: str | None) -> str:
         provider = parts[2 : 4 if parts[2] in _PROVIDER_FAMILIES else 3]
         if ".".join([*parts[:2], *provider, ""]).startswith(missing + "."):
             return "install the provider: pip install apache-airflow-providers-" + "-".join(provider).replace("_", "-")
-    return f"check the spelling, or install {quote(missing)}; the dags folder is on the import path"
+    return f"check the spelling, or install {quote(missing)}; yours go beside the YAML or the DAG file"

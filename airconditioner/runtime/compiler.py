@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -35,6 +36,8 @@ class Compiler:
 
     def __init__(self, project: Project, registry: Registry, dag_file: Path | None) -> None:
         self.project = project
+        if project.folder is not None and str(project.folder) not in sys.path:
+            sys.path.append(str(project.folder))  # Last, so that a module beside the YAML hides no other.
         self.resolver = Resolver(project, default_zone())
         self.lowering = Lowering(project, registry, describe_airflow())
         self.dag_file = dag_file
