@@ -85,7 +85,7 @@ class Reader(NamedTuple):
             template = self._beside_yaml(node)
             return (
                 [template]
-                if "list" in kinds and "{{" not in value and kinds.isdisjoint(("text", "any", "mapping"))
+                if "list" in kinds and "{" not in value and kinds.isdisjoint(("text", "any", "mapping"))
                 else template
             )
         elif (read := self._by_kind(node, expected)) is not _UNREAD:
