@@ -126,6 +126,12 @@ def test_a_factory_that_takes_anything_does_not_hide_a_typo(tmp_path):
     assert [problem.hint for problem in check(folder, custom_task_types=TYPES)] == ["did you mean 'retries'?"]
 
 
+def test_a_custom_type_named_branch_has_no_labels(tmp_path):
+    folder = write_project(tmp_path, "a: {type: branch}\nb: {type: dummy}", dependencies="b: {task: a, branch: left}")
+    problems = check(folder, custom_task_types={"branch": swallowing})
+    assert [problem.hint for problem in problems] == ["give the custom type another name"]
+
+
 def test_a_function_decorated_as_a_task_is_refused(tmp_path, monkeypatch):
     decorator = compat.load("airflow.sdk.task" if compat.AIRFLOW_3 else "airflow.decorators.task")
     monkeypatch.setitem(globals(), "decorated", decorator(lambda: 1))

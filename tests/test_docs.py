@@ -23,7 +23,7 @@ def test_the_examples_work(page, dags_folder):
     files = {}
     for _, title, text in blocks:
         files[title] = files.get(title, "") + text
-    sessions = files.pop("", "")
+    consoles = files.pop("", "")
     if files:
         for name, text in {"dags.py": airflow_home.TWO_LINE_FILE.replace('"yaml"', '"."'), **files}.items():
             (dags_folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -35,7 +35,7 @@ def test_the_examples_work(page, dags_folder):
                 assert airflow_home.run(dag).state == "success"
 
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    for command, expected in re.findall(r"^\$ (.*)\n((?:[^$\n].*\n|\n)*)", sessions, re.MULTILINE):
+    for command, expected in re.findall(r"^\$ (.*)\n((?:[^$\n].*\n|\n)*)", consoles, re.MULTILINE):
         done = subprocess.run(
             command, shell=True, cwd=dags_folder, env={**os.environ, "PATH": path}, capture_output=True, text=True
         )

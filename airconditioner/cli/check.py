@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from airconditioner.cli import options
-from airconditioner.cli.airflow_session import open_path, quiet_airflow
+from airconditioner.cli.opening import open_path, quiet_airflow
 from airconditioner.cli.output import count, problems_as_annotations, problems_as_json, show_problems
 from airconditioner.diagnostics import AirconditionerException, Report
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 
 from airconditioner.cli import options
-from airconditioner.cli.airflow_session import open_path, quiet_airflow
 from airconditioner.cli.named_files import NamedFiles
+from airconditioner.cli.opening import open_path, quiet_airflow
 from airconditioner.cli.output import count, show_problems
 from airconditioner.cli.writing import write_files
 from airconditioner.diagnostics import Report, exception_for

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from airconditioner.cli.airflow_session import quiet_airflow
+from airconditioner.cli.opening import quiet_airflow
 from airconditioner.cli.writing import write_files
 
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from airconditioner.cli.airflow_session import open_path
+from airconditioner.cli.opening import open_path
 from airconditioner.cli.output import show_problems
 from airconditioner.cli.progress import Progress
 from airconditioner.diagnostics import AirconditionerException, exception_for, quote, suggest

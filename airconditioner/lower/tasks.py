@@ -6,7 +6,7 @@ from typing import Any
 
 from airconditioner.diagnostics import Problems, closest, listing, quote
 from airconditioner.lower import imports
-from airconditioner.lower.binding import Binder, Bound, Taker, doubts_about
+from airconditioner.lower.binding import STRUCTURAL, Binder, Bound, Taker, doubts_about
 from airconditioner.lower.expansion import KWARGS, Expansion, read_expansion
 from airconditioner.lower.helpers import date_arguments
 from airconditioner.lower.params import lower_params
@@ -59,6 +59,8 @@ class TaskLowering:
             self._add_run_if(taker, kwargs, defaults)
         if task.id in wiring.routes and taker.type.built_in:
             kwargs["routes"] = wiring.routes[task.id]
+        elif task.id in wiring.routes:
+            self._refuse_labels(task)
         if not taker.type.built_in:
             self.doubts.add(taker.signature.name)
             if not taker.ref.path.startswith("airflow.") and expansion is None:
@@ -119,17 +121,21 @@ class TaskLowering:
             inherited.named, self._default_args.named, taker.type.presets, (expansion and expansion.named) or ()
         )
         missing = taker.required - given
-        written = (name for layer in (task.args, task.inherited, self._plan.defaults) for name in layer)
-        refused = [name for name in written if not taker.takes(name)]
+        refused = [name for name in task.args if name not in STRUCTURAL and not taker.takes(name)]
         # One that was misspelt has its own message.
-        unexplained = sorted(
-            name for name in missing if closest(name, refused, cutoff=0.8) is None or not task.args.keys() & refused
-        )
+        unexplained = sorted(name for name in missing if closest(name, refused, cutoff=0.8) is None)
         if unexplained:
             names = listing([quote(name) for name in unexplained])
             message = f"task {quote(task.id)} lacks {names}, which {taker.signature.name} requires"
             self._problems.error(task.variant.type.place, message, f"add '{unexplained[0]}: ...'")
         return not missing
+
+    def _refuse_labels(self, task: TaskPlan) -> None:
+        """A custom type that is merely named `branch` would skip nothing."""
+        for edge in (edge for other in self._plan.tasks.values() for edge in other.links.all_edges):
+            if edge.source == task.id and edge.branch:
+                message = f"task {quote(task.id)} chooses no label: a custom type has taken the name 'branch'"
+                self._problems.error(edge.place, message, "give the custom type another name")
 
     def _let_first_instance_start(self, kwargs: dict[str, Any], defaults: dict[str, Any]) -> None:
         """Without catch-up, a task that starts after its game would wait for ever for an instance in the run before."""

@@ -53,7 +53,8 @@ def refusal(error: Exception, headline: str, entries: list[Entry], otherwise: Pl
     if isinstance(error, Misread):
         return error.problem
     cause = " ".join(str(error).split()) or type(error).__name__
-    cause = re.sub(rf"(?<=[ ']){re.escape(spec.id)}(?=[.' ]|$)", "<game>", cause)  # So it counts once for all games.
+    # Without the game's id, it counts once for all games.
+    cause = re.sub(rf"(?i)(dag '?|'(?=\S+ ?\.)){re.escape(spec.id)}\b", r"\1<game>", cause)
     cause = re.sub(r"<[\w.]+:? ('[^']*')>", r"\1", cause)  # Classes and members of enums, by their names.
     secrets = secrets_in(entry.value for entry in [*entries, *spec.plan.params.values(), *spec.plan.defaults.values()])
 
