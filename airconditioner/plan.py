@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from airconditioner.diagnostics import Place
 from airconditioner.model.dependencies import When
+from airconditioner.model.games import DATES
 from airconditioner.model.tasks import Variant
 from airconditioner.source.nodes import Entry, Map, Scalar
 
@@ -53,6 +54,13 @@ class Window(NamedTuple):
         if other.end and (end is None or other.end.moment < end.moment):
             end = other.end._replace(via=via)
         return self if start is self.start and end is self.end else Window(start, end)
+
+    def beyond(self, inherited: Window) -> dict[str, datetime]:
+        """The dates, by argument, that differ from those inherited."""
+        if self is inherited:
+            return {}
+        dates = zip(DATES, self.moments, inherited.moments, strict=True)
+        return {name: moment for name, moment, beneath in dates if moment and moment != beneath}
 
     def covers(self, other: Window) -> bool:
         return self is other or other.is_empty or other.narrowed(self) is other

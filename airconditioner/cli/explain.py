@@ -15,6 +15,7 @@ from airconditioner.model.games import DATES
 from airconditioner.model.project import Project, is_hidden
 from airconditioner.plan import DagPlan, Edge, TaskPlan, Window
 from airconditioner.resolve.roster import Roster
+from airconditioner.source.merge import overlay
 from airconditioner.source.nodes import Entry, Map, Node, Seq, text_node
 
 
@@ -67,9 +68,7 @@ class _Explanation:
     def of_task(self, task: TaskPlan) -> Iterator[str]:
         plan, seat = self._plan, self._roster.seats[task.id]
         yield f"{task.id} is in {plan.id}: {self._provenance(task)}"
-        stacked: dict[str, Entry] = {}
-        for entry in (entry for layer in (plan.defaults, task.inherited, task.args) for entry in layer.values()):
-            stacked[entry.name] = entry.over(stacked.get(entry.name))
+        stacked = overlay(overlay(plan.defaults, task.inherited), task.args)
         yield from _section("arguments", self._values(stacked[name] for name in task.args))
         offered = (entry for name, entry in stacked.items() if name not in task.args)
         yield from _section("inherited, where the operator takes them", self._values(offered))
@@ -78,8 +77,7 @@ class _Explanation:
             layer[key] for layer in layers for key in DATES if key in layer
         ]
         yield from _section("dates", self._dates(task.window, stated))
-        params = {**plan.params, **{name: entry.over(plan.params.get(name)) for name, entry in task.params.items()}}
-        yield from _section("params", self._values(params.values()))
+        yield from _section("params", self._values(overlay(plan.params, task.params).values()))
         yield from _section("waits for", self._upstream(task))
         below = (
             other.id for other in plan.tasks.values() if any(edge.source == task.id for edge in other.links.all_edges)

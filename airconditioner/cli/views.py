@@ -120,7 +120,4 @@ def _edge(plan: DagPlan, edge: Edge) -> str:
 
 
 def _dates(window: Window, inherited: Window, zone: tzinfo) -> View:
-    triples = zip(("start_date", "end_date"), window.moments, inherited.moments, strict=True)
-    return {
-        name: moment.astimezone(zone).isoformat() for name, moment, beneath in triples if moment and moment != beneath
-    }
+    return {name: moment.astimezone(zone).isoformat() for name, moment in window.beyond(inherited).items()}

@@ -139,7 +139,7 @@ class Binder:
 
     def refusal(self, taker: Taker, entry: Entry) -> Misread:
         if entry.name in RESERVED:
-            return Misread(entry.place, f"{quote(entry.name)} is set by Airconditioner", "remove it")
+            return reserved(entry)
         particular = sorted(taker.names - taker.base.names)
         otherwise = (
             f"remove it; besides those of every task, it takes {listing(particular)}" if particular else "remove it"
@@ -178,6 +178,10 @@ class Binder:
         except (TypeError, ValueError):
             message = f"the arguments of task type {quote(type_name.text)} cannot be read"
             raise Misread(type_name.place, message, "wrap it in a Python function", TaskTypeException) from None
+
+
+def reserved(entry: Entry) -> Misread:
+    return Misread(entry.place, f"{quote(entry.name)} is set by Airconditioner", "remove it")
 
 
 def doubts_about(arguments: Mapping[str, object]) -> set[str]:

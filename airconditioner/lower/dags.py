@@ -17,7 +17,7 @@ from airconditioner.lower.params import lower_params
 from airconditioner.lower.specs import Call, DagSpec, Installed, TaskSpec
 from airconditioner.lower.tasks import TaskLowering
 from airconditioner.lower.wiring import Wiring
-from airconditioner.model.games import Game
+from airconditioner.model.games import DATES, Game
 from airconditioner.model.project import Project
 from airconditioner.model.tasks import NO_TASK
 from airconditioner.plan import DagPlan
@@ -43,7 +43,7 @@ class Lowering:
         doubts = doubts_about(kwargs)
         for_all = [entry for name, entry in plan.defaults.items() if name != "run_if"]
         default_args = binder.offered(binder.base, for_all, plan.zone, {}, problems)
-        dates = {name: kwargs[name] for name in ("start_date", "end_date") if name in kwargs}
+        dates = {name: kwargs[name] for name in DATES if name in kwargs}
         kwargs["default_args"] = {**default_args.kwargs, **dates}
         params = lower_params(plan.params, installed, problems)
         group_ids = _group_ids(plan)

@@ -27,14 +27,6 @@ _NOT_INHERITED: dict[str, Any] = {
 }
 
 
-def date_arguments(window: Window, game: Window) -> dict[str, Any]:
-    """Only those that differ from the DAG's, which Airflow hands on by itself."""
-    if window is game:
-        return {}
-    pairs = zip(("start_date", "end_date"), window.moments, game.moments, strict=True)
-    return {name: moment for name, moment, inherited in pairs if moment != inherited}
-
-
 def add_sensors(plan: DagPlan, wiring: Wiring, binder: Binder, problems: Problems) -> None:
     """One for each task of another game, on the dates when somebody waits for it."""
     if not plan.waits:
@@ -77,7 +69,7 @@ def helper_specs(plan: DagPlan, wiring: Wiring, groups: dict[str, str], installe
     specs = []
     for node, helper in wiring.helpers.items():
         kwargs = {"task_display_name": helper.label, "trigger_rule": helper.rule, **helper.kwargs, **undone}
-        kwargs.update(date_arguments(helper.window, plan.window))
+        kwargs.update(helper.window.beyond(plan.window))
         group = groups.get(plan.tasks[helper.beside].cluster) if helper.beside else None
         specs.append(TaskSpec(node, imports.known(helper.operator, installed), kwargs, helper.upstream, group))
     return specs

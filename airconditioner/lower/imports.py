@@ -17,8 +17,13 @@ _PROVIDER_FAMILIES = {"apache", "atlassian", "cncf", "common", "dbt", "microsoft
 def known(path: str, installed: Installed) -> Ref:
     """For paths of our own choosing, which are there."""
     located = installed.locate(path)
-    module, _, name = located.rpartition(".")
-    return Ref(located, getattr(importlib.import_module(module), name))
+    return Ref(located, member(located))
+
+
+def member(path: str) -> Any:
+    """A module's member, by its dotted path."""
+    module, _, name = path.rpartition(".")
+    return getattr(importlib.import_module(module), name)
 
 
 def named(written: Scalar, installed: Installed) -> Ref:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from airconditioner.diagnostics import Problems, closest, quote, suggest
-from airconditioner.lower.binding import RESERVED, Taker
+from airconditioner.lower.binding import RESERVED, Taker, reserved
 from airconditioner.lower.helpers import SENSOR_PACE
 from airconditioner.model.games import ClusterOptions
 from airconditioner.plan import DagPlan
@@ -47,8 +47,8 @@ def check_offers(plan: DagPlan, takers: dict[str, Taker], around: Surroundings, 
             hint = suggest(name, known, "remove it")
         problems.error(entry.place, f"no task of {scope} takes the argument {quote(name)}", hint)
 
-    offers = [
-        (entry, "the game", tuple(plan.tasks), frozenset[str]())
+    offers: list[tuple[Entry, str, Iterable[str], Collection[str]]] = [
+        (entry, "the game", plan.tasks, ())
         for entry in plan.defaults.values()
         if not (plan.waits and entry.name == SENSOR_PACE)
     ]
@@ -58,6 +58,6 @@ def check_offers(plan: DagPlan, takers: dict[str, Taker], around: Surroundings, 
     told = problems.places_of_errors
     for entry, scope, tasks, also in offers:
         if entry.name in RESERVED:
-            problems.error(entry.place, f"{quote(entry.name)} is set by Airconditioner", "remove it")
+            problems.append(reserved(entry).problem)
         elif not around.base.takes(entry.name) and entry.place not in told:
             check(entry, scope, tasks, also)

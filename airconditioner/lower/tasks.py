@@ -8,7 +8,6 @@ from airconditioner.diagnostics import Problems, closest, listing, quote
 from airconditioner.lower import imports
 from airconditioner.lower.binding import STRUCTURAL, Binder, Bound, Taker, doubts_about
 from airconditioner.lower.expansion import KWARGS, Expansion, read_expansion
-from airconditioner.lower.helpers import date_arguments
 from airconditioner.lower.params import lower_params
 from airconditioner.lower.specs import Call, TaskSpec
 from airconditioner.lower.wiring import Wiring
@@ -50,7 +49,7 @@ class TaskLowering:
 
         self.doubts |= own.doubts | inherited.doubts
         defaults = {**taker.type.presets, **inherited.kwargs}
-        kwargs = {**own.kwargs, **date_arguments(task.window, plan.window)}
+        kwargs = {**own.kwargs, **task.window.beyond(plan.window)}  # Airflow hands on the DAG's dates by itself.
         if task.id in wiring.rules:
             kwargs["trigger_rule"] = wiring.rules[task.id]
         if "start_date" in kwargs:

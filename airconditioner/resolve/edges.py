@@ -13,6 +13,7 @@ from airconditioner.plan import Edge, Links, Output, TaskPlan, Wait, helper_id
 from airconditioner.resolve.formatting import fill
 from airconditioner.resolve.games import Head
 from airconditioner.resolve.roster import Roster
+from airconditioner.source.merge import overlay
 from airconditioner.source.nodes import Entry, Map, Scalar, Tagged, text_node, walk
 
 _DEFAULT_TIMEOUT = timedelta(days=1)
@@ -77,9 +78,7 @@ class Linker:
         if links.never_met is None:
             return task._replace(links=links)
         never = Entry(text_node("run_if", links.never_met), Scalar(False, "false", links.never_met))
-        return task._replace(
-            links=links, args=Map(task.args.place, [*task.args.values(), never.over(task.args.get("run_if"))])
-        )
+        return task._replace(links=links, args=overlay(task.args, Map(task.args.place, [never])))
 
     def stated(self, task_id: str) -> Links:
         edges: list[Edge] = []
@@ -104,7 +103,7 @@ class Linker:
         """Adds the tasks that an `!output` or `teardown_of` names."""
         names = []
         if self._project.has_outputs:
-            names = output_names(Map(task.args.place, {**task.inherited, **task.args}.values()))
+            names = output_names(overlay(task.inherited, task.args))
         outputs = {name.text: split_output(self._project, name) for name in names}
         teardown_of = task.args.node("teardown_of")
         if teardown_of is None and not outputs:

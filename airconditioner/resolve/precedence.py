@@ -16,6 +16,7 @@ from airconditioner.resolve.names import check_id
 from airconditioner.resolve.params import add_params
 from airconditioner.resolve.roster import Roster, Seat
 from airconditioner.resolve.windows import read_window
+from airconditioner.source.merge import overlay
 from airconditioner.source.nodes import Map
 
 
@@ -58,12 +59,7 @@ def plan_tasks(
         name = seat.use.name.text
         cluster, own = clusters[name], _own_layer(project, head, task_id, seat, problems)
         window = windows[name] if own.window is _NO_DATES else windows[name].narrowed(own.window)
-        params = own.params
-        if cluster.params:
-            params = Map(
-                own.params.place,
-                [*cluster.params.values(), *(e.over(cluster.params.get(e.name)) for e in params.values())],
-            )
+        params = overlay(cluster.params, own.params) if cluster.params else own.params
         tasks[task_id] = TaskPlan(
             task_id, seat.variant, name, seat.member, cluster.args, own.args, params, window, window
         )

@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import airflow
 
+from airconditioner.lower.imports import member
+
 AIRFLOW_3 = not airflow.__version__.startswith("2.")
 
 if TYPE_CHECKING or AIRFLOW_3:
@@ -68,8 +70,7 @@ def locate(path: str) -> str:
 
 
 def load(path: str) -> Any:
-    module, _, name = locate(path).rpartition(".")
-    return getattr(__import__(module, fromlist=[name]), name)
+    return member(locate(path))
 
 
 def backoff(value: object) -> object:

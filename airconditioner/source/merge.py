@@ -15,6 +15,11 @@ def merge(weaker: Node, stronger: Node) -> Node:
     return merge_entries(weaker, stronger, lambda _: merge)
 
 
+def overlay(weaker: Map, stronger: Map) -> Map:
+    """Each value replaces the one beneath it as a whole."""
+    return Map(stronger.place, [*weaker.values(), *(entry.over(weaker.get(name)) for name, entry in stronger.items())])
+
+
 def merge_entries(weaker: Node, stronger: Node, merge_for: Callable[[str], Merge]) -> Node:
     """`merge_for` gives the way to merge the two values of a key."""
     if not isinstance(stronger, Map):
