@@ -99,6 +99,7 @@ ERRORS = [
     ("tasks", "retries: 2", "run_if: params.table", 6, 15, "put it between {{ and }}", BOTH),
     ("games", "  platform: ios", "  platform:\xa0ios\n  tags: a", 8, 12, "no-break space", ()),
     ("games", "  schedule:", "  schedule_interval:", 9, 3, "did you mean 'schedule'?", JELLY),
+    ("games", "0 3 * * *", "[]", 9, 13, "a schedule is no list", JELLY),
     ("games", "0 3 * * *", "None", 9, 13, "write null", JELLY),
     ("games", "    owner: me", "    owner: me\n    catchup: true", 4, 5, "belongs to the game itself", BOTH),
     ("games", "timezone: Europe/Berlin", "max_active_runs: many", 10, 20, "must be a whole number", JELLY),

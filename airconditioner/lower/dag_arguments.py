@@ -77,7 +77,11 @@ class DagArguments:
             hint = "did you mean 'schedule'?" if name in ("schedule_interval", "timetable") else hint
             raise Misread(entry.place, f"a game has no key {quote(name)}", hint)
         if name == "schedule" and isinstance(entry.value, Seq):
-            if all(isinstance(item, Scalar) and not item.is_text for item in entry.value):  # Assets from `conf`.
+            if (
+                entry.value
+                and not entry.value.place.line
+                and all(isinstance(item, Scalar) and not item.is_text for item in entry.value)
+            ):  # Assets from `conf`.
                 return Reader(quote(name), plan.zone, installed, problems).read(entry.value, ANY)
             raise Misread(entry.value.place, "a schedule is no list", "for assets, write 'schedule: {assets: [...]}'")
         value = Reader(quote(name), plan.zone, installed, problems).read(entry.value, self.shape(name))
