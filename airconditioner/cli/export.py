@@ -13,6 +13,7 @@ from airconditioner.cli import options
 from airconditioner.cli.named_files import NamedFiles
 from airconditioner.cli.opening import open_path, quiet_airflow
 from airconditioner.cli.output import count, show_problems
+from airconditioner.cli.pools import as_json, pools_of
 from airconditioner.cli.writing import write_files
 from airconditioner.diagnostics import Report, exception_for
 
@@ -24,13 +25,14 @@ from airconditioner.diagnostics import Report, exception_for
 def command(path: Path, out: Path, env: str | None) -> None:
     """Write each game as a plain Python DAG file, with the templates and modules that it needs."""
     files: dict[str, bytes] = {}
-    report, games = Report(), 0
+    report, games, projects = Report(), 0, []
     with quiet_airflow():
         from airconditioner.export.dag_file import dag_file
         from airconditioner.runtime.compiler import building
 
         for builder in open_path(path, env).builders:
             compiler = builder.compiler()
+            projects.append(compiler.project)
             folder, extensions = compiler.project.folder, set[str]()
             named_files = NamedFiles(folder) if folder else None
             report.add(compiler.project.faults)
@@ -51,6 +53,8 @@ def command(path: Path, out: Path, env: str | None) -> None:
             files.update([*_templates(folder, tuple(extensions), out), *_modules(folder)] if folder else ())
     if report.problems.errors:
         raise exception_for(report.problems.errors)
+    if pools := pools_of(projects):
+        files["pools.json"] = as_json(pools).encode()
     show_problems(report.problems)
     write_files(out, files)
     click.echo(f"Wrote {count(games, 'DAG file')} and {count(len(files) - games, 'other file')} to {out}")

@@ -14,7 +14,7 @@ from airconditioner.cli.writing import write_files
 @click.command("schema")
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
 def command(out: Path) -> None:
-    """Write JSON Schemas of the four files, for the installed Airflow."""
+    """Write JSON Schemas of a project's files, for the installed Airflow."""
     files = schema_files()
     write_files(out, files, replace=True)
     click.echo("\n".join(str(out / name) for name in files))

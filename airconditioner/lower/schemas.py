@@ -17,6 +17,7 @@ from airconditioner.model.base import FLAG_SCHEMA, NAME_SCHEMA, NOWHERE, JsonSch
 from airconditioner.model.clusters import CLUSTER_SCHEMA
 from airconditioner.model.dependencies import DEPENDENCIES_SCHEMA, Condition
 from airconditioner.model.games import ClusterOptions, Game
+from airconditioner.model.pools import PoolSettings
 from airconditioner.model.tasks import NO_TASK, Settings
 from airconditioner.source.nodes import text_node
 from airconditioner.task_types import CLASSIC
@@ -98,6 +99,7 @@ def json_schemas(binder: Binder) -> dict[str, JsonSchema]:
         "dependencies": _file(
             DEPENDENCIES_SCHEMA, Condition={**_outline(Condition, {}), "additionalProperties": False, "type": "object"}
         ),
+        "pools": _file({**_outline(PoolSettings, {}), "additionalProperties": False}),
     }
 
 

@@ -1,1 +1,1 @@
-"""What the four files may say, as pydantic models over the nodes of `source`."""
+"""What a project's files may say, as pydantic models over the nodes of `source`."""

@@ -10,6 +10,7 @@ from airconditioner.diagnostics import Kind, Misread, NoTaskException, Problem, 
 from airconditioner.model.clusters import Members, read_cluster
 from airconditioner.model.dependencies import Dependency, read_dependencies
 from airconditioner.model.games import merge_games
+from airconditioner.model.pools import Pool, read_pool
 from airconditioner.model.tasks import Variant, all_variants, pick_variant, read_variant
 from airconditioner.source.documents import Documents, Section
 from airconditioner.source.merge import Merge, merge, merge_entries
@@ -34,6 +35,7 @@ class Project:
         self.tasks = self._section(documents, "tasks", merge)
         self.clusters = self._section(documents, "clusters", merge)
         self.dependencies = self._section(documents, "dependencies", merge)
+        self.pools = self._section(documents, "pools", merge)
         self._sources = documents.sources
         if documents.overlay:
             self.faults += documents.overlay.faults
@@ -44,6 +46,11 @@ class Project:
     def has_outputs(self) -> bool:
         """False spares each game the search for `!output`."""
         return any("!output" in source.text for source in self._sources)
+
+    @property
+    def lists_pools(self) -> bool:
+        """Whether `pools` is known to have them all."""
+        return self.pools.is_given and not self.pools.unreadable
 
     def once(self, key: object, read: Callable[[Problems], T], problems: Problems) -> T | None:
         """What `read` returns, or None if it gave up."""
@@ -89,6 +96,18 @@ class Project:
 
         return self.once(("dependencies", task), read, problems) or ()
 
+    def read_pools(self, problems: Problems) -> dict[str, Pool]:
+        def read(found: Problems) -> dict[str, Pool]:
+            found += self.pools.unreadable
+            pools = {}
+            for name, entry in self.pools.entries.items():
+                with found.noting():
+                    if not is_hidden(name) and (pool := read_pool(entry, found)):
+                        pools[name] = pool
+            return pools
+
+        return self.once("pools", read, problems) or {}
+
     def _variant(self, task: Entry, profile: Entry, platform: Entry, problems: Problems) -> Variant | None:
         key = ("variant", task.name, profile.name, platform.name)
         return self.once(key, lambda found: read_variant(task, profile, platform, found), problems)
@@ -114,6 +133,9 @@ class Project:
         if documents.overlay is None:
             return base
         overlay = documents.overlay.sections[name]
-        self.unreadable_overlay += overlay.unreadable
+        if name == "pools":  # No game is built from them, so none is broken by them.
+            base = base._replace(unreadable=Problems([*base.unreadable, *overlay.unreadable]))
+        else:
+            self.unreadable_overlay += overlay.unreadable
         merged: Map = as_mapping(merge_entries(base.entries, overlay.entries, lambda _: merge_entry), name)
-        return base._replace(entries=merged)
+        return base._replace(entries=merged, is_given=base.is_given or overlay.is_given)

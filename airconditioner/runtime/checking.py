@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from airconditioner.diagnostics import Problems, Report
 from airconditioner.lower.trials import trial_plans
+from airconditioner.resolve.pools import warn_of_pools
 from airconditioner.resolve.survey import survey
 from airconditioner.resolve.suspicions import suspicions
 from airconditioner.runtime.compiler import Compiled, Compiler, building
@@ -18,6 +19,8 @@ def check_project(compiler: Compiler, report: Report) -> None:
         if spec is not None and dag is not None:
             compiler.vouch(compiled, always=True)
             templates.check(spec, dag, problems)
+        if spec is not None:
+            warn_of_pools(compiler.project, spec.plan, problems)
         return problems
 
     plans = []
@@ -30,6 +33,7 @@ def check_project(compiler: Compiler, report: Report) -> None:
         for game, problems in suspicions(compiler.project, plans):
             report.add(problems, game)
         unused = Problems()
+        compiler.project.read_pools(unused)
         survey(compiler.project, plans, unused)
         for plan in trial_plans(compiler.resolver, compiler.lowering.binder, plans, unused):
             unused += verified(compiler.compile_plan(plan, Problems()))

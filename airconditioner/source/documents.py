@@ -1,4 +1,4 @@
-"""Finds and reads the four parts of a project, from a folder or from a `conf` mapping."""
+"""Finds and reads the parts of a project, from a folder or from a `conf` mapping."""
 
 from __future__ import annotations
 
@@ -34,6 +34,7 @@ SECTIONS: dict[str, Kind] = {
     "tasks": TaskTypeException,
     "clusters": GameException,
     "dependencies": DependencyException,
+    "pools": GameException,
 }
 _SUFFIXES = (".yaml", ".yml")
 
@@ -43,6 +44,7 @@ class Section(NamedTuple):
 
     entries: Map
     unreadable: Problems
+    is_given: bool
 
 
 class Documents(NamedTuple):
@@ -78,7 +80,7 @@ def read_conf(conf: Mapping[str, object]) -> Documents:
         entries, unreadable = Map(Place(Source(path, kind))), Problems()
         with unreadable.noting():
             entries = as_mapping(read_python(conf.get(name), path, kind), quote(name), "give a dict")
-        sections[name] = Section(entries, unreadable)
+        sections[name] = Section(entries, unreadable, name in conf)
         faults.extend(unreadable)
     for name in conf:
         if name not in SECTIONS:
@@ -92,8 +94,8 @@ def _read_sections(folder: Path, root: Path, required: tuple[str, ...]) -> Docum
     sections = {}
     for name, kind in SECTIONS.items():
         expected = _whole(folder / f"{name}.yaml", kind)
-        section = sections[name] = Section(Map(expected), Problems())
         files = list(_files_of(folder, name))
+        section = sections[name] = Section(Map(expected), Problems(), bool(files))
         for path in files:
             with section.unreadable.noting():
                 sources.append(_read_file(path, root, kind))
@@ -122,9 +124,10 @@ def _files_of(folder: Path, name: str) -> Iterator[Path]:
 
 def _misnamed(folder: Path, name: str) -> Path | None:
     """A file such as dependancies.yaml, whose content would otherwise be lost without a word."""
+    cutoff = 0.85 if name == "pools" else 0.8  # A tools.yaml is no slip.
     for path in sorted(folder.iterdir()):
         stem, _, suffixes = path.name.lower().partition(".")
-        if suffixes in ("yaml", "yml", "yaml.txt") and (stem == name or closest(stem, [name], cutoff=0.8)):
+        if suffixes in ("yaml", "yml", "yaml.txt") and (stem == name or closest(stem, [name], cutoff)):
             return path
     return None
 
