@@ -1,4 +1,4 @@
-"""What `run` does beyond the features: stopping, and passing over tasks."""
+"""What `run` does beyond the features: stopping, passing over tasks, and keeping runs apart."""
 
 import os
 import subprocess
@@ -6,7 +6,7 @@ import sys
 
 import psutil
 
-from tests.support.projects import GAME, ROOT, airconditioner, write_project
+from tests.support.projects import GAME, ROOT, airconditioner, write, write_project
 
 
 def test_stopping_it_stops_the_task_starts_no_other_and_removes_the_home(tmp_path):
@@ -40,6 +40,41 @@ def test_a_trigger_finds_its_game_and_secrets_stay_out_of_the_log(tmp_path):
     done = airconditioner("run", write_project(tmp_path, tasks, games, dependencies="b: a"), "jelly")
     assert "success         a" in done.stdout
     assert ("| ***" in done.stdout, "hunter2" in done.stdout) == (True, False)
+
+
+def test_each_triggered_run_has_its_own_params_and_its_own_message(tmp_path):
+    notifier = """
+        import os
+        from airconditioner.runtime.compat import AIRFLOW_3, load
+
+        module = "airflow.sdk" if AIRFLOW_3 else "airflow.notifications.basenotifier"
+
+        class Note(load(f"{module}.BaseNotifier")):
+            template_fields = ("text",)
+
+            def __init__(self, text):
+                super().__init__()
+                self.text = text
+
+            def notify(self, context):
+                with open(os.environ["NOTES"], "a") as notes:
+                    print(self.text, file=notes)
+    """
+    tasks = """
+        first: {type: trigger, trigger_dag_id: other, conf: {shared: a, own: b}}
+        second: {type: trigger, trigger_dag_id: other}
+        say:
+          type: bash
+          bash_command: "true"
+          params: {own: d}
+          on_success_callback: !object {class: notes.Note, text: "{{ params.shared }}{{ params.own }}"}
+    """
+    games = GAME + "other: {extends: jelly, clusters: [other], params: {shared: c}}"
+    write(
+        write_project(tmp_path, tasks, games, "all: [first, second]\nother: say", "second: first"), "notes.py", notifier
+    )
+    done = airconditioner("run", tmp_path, "jelly", env={**os.environ, "NOTES": str(tmp_path / "notes")})
+    assert (tmp_path / "notes").read_text().split() == ["ab", "cd"], done.stdout
 
 
 def test_the_example_with_a_custom_operator_runs():

@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import sys
+import textwrap
 import time
+from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from airconditioner.secrets import mask_values
+from airconditioner.plan import DagPlan
+from airconditioner.secrets import MASK, is_secret, mask_values
+from airconditioner.source.nodes import secrets_in
+
+if TYPE_CHECKING:
+    from airconditioner.runtime.trial import Outcome
 
 _COLOURS = {"success": "green", "failed": "red", "upstream_failed": "red", "retrying": "yellow", "skipped": "cyan"}
 _MOST_LOG_LINES = 200
+_CONF_WIDTH = 200
 # Airflow's own bookkeeping, and the frames of its own code in a traceback.
 _NOISE = re.compile(
     r"\[DAG TEST\]|^Task instance is in|^ Previous state|^Current task name|^Dag name"
@@ -27,50 +37,78 @@ _SUFFIX = re.compile(r" +\[[\w.]+\] .*loc=\S+.*$")
 _AIRFLOW_FRAME = re.compile(r'^  File "[^"]*/(airflow|airconditioner|jinja2)/.*\n(    .*\n)*', re.MULTILINE)
 
 
+class _Run(NamedTuple):
+    """`prefix` stands before the names of its tasks."""
+
+    prefix: str
+    started: dict[str, float]
+    ended: set[str]
+
+
 class Progress:
     def __init__(self, log: Path) -> None:
         self.out, self.err = (
             os.fdopen(os.dup(stream.fileno()), "w", encoding=stream.encoding, errors="backslashreplace", buffering=1)
             for stream in (sys.stdout, sys.stderr)
         )
-        self.secrets: set[str] = set()
+        self._secrets: set[str] = set()
         with log.open("ab") as sink:
             for stream in (sys.stdout, sys.stderr):
                 os.dup2(sink.fileno(), stream.fileno())
         self._log = log.open(encoding="utf-8", errors="replace")
-        self._started: dict[str, float] = {}
-        self._ended: set[str] = set()
+        self._plans: Mapping[str, DagPlan] = {}
+        self._runs: list[_Run] = []  # Each waits for the next.
 
     def masked(self, text: str) -> str:
-        return mask_values(text, self.secrets)
+        return mask_values(text, self._secrets)
 
     def say(self, text: str) -> None:
         click.echo(text, file=self.out)
 
+    def watch(self, plans: Mapping[str, DagPlan], conf: Mapping[str, Any]) -> None:
+        self._plans = plans
+        for plan in plans.values():
+            own = (layer for task in plan.tasks.values() for layer in (task.args, task.inherited, task.params))
+            self._secrets |= secrets_in([plan.params, plan.defaults, *own])
+        self._open("", conf)
+
+    def begin(self, dag_id: str, run_id: str, conf: Mapping[str, Any]) -> None:
+        self._open(f"{dag_id}/", conf)
+        shown = json.dumps({key: MASK if is_secret(key) else value for key, value in conf.items()}, ensure_ascii=False)
+        given = f" with {textwrap.shorten(self.masked(shown), _CONF_WIDTH, placeholder=' ...')}" if conf else ""
+        self._say_within(f"running {dag_id} as {run_id}{given}")
+
     def on_event(self, task: str, event: str) -> None:
-        if task in self._ended:  # Airflow 2 also calls the success callbacks of a skipped task.
+        run = self._runs[-1]
+        if task in run.ended:  # Airflow 2 also calls the success callbacks of a skipped task.
             return
         if event == "started":
             self._log.read()  # Tasks run one at a time, so its log starts here.
-            if task not in self._started:  # A sensor starts anew for each look.
-                self._started[task] = time.monotonic()
+            if task not in run.started:  # A sensor starts anew for each look.
+                run.started[task] = time.monotonic()
                 self._line(task, event)
             return
-        began = self._started.pop(task, None)
+        began = run.started.pop(task, None)
         self._line(task, event, "" if began is None else f" ({time.monotonic() - began:.1f}s)")
         if event == "failed":
             self.show_log()
         self._log.read()
         if event != "retrying":
-            self._ended.add(task)
+            run.ended.add(task)
 
-    def finish(self, states: dict[str, str]) -> None:
-        """Shows the tasks that Airflow settled without starting them."""
-        for task, state in states.items():
-            if task not in self._ended:
-                self._line(task, state)
-        if any(state == "failed" and task not in self._ended for task, state in states.items()):
+    def end(self, outcome: Outcome) -> None:
+        """Also shows the tasks that Airflow settled without starting them."""
+        unseen = {task: state for task, state in outcome.states.items() if task not in self._runs[-1].ended}
+        for task, state in unseen.items():
+            self._line(task, state)
+        if "failed" in unseen.values():
             self.show_log()
+        present = {name.partition("[")[0] for name in outcome.states}
+        for task in self._plans[outcome.dag_id].tasks if outcome.dag_id in self._plans else ():
+            if task not in present:
+                self._line(task, "out of dates")
+        self._say_within(f"{outcome.dag_id}: {outcome.state}")
+        self._runs.pop()
 
     def show_log(self) -> None:
         text = _AIRFLOW_FRAME.sub("", self.masked(click.unstyle(_TASK_START.split(self._log.read())[-1])))
@@ -81,7 +119,14 @@ class Progress:
         ]
         if len(lines) > _MOST_LOG_LINES:
             lines = [f"({len(lines) - _MOST_LOG_LINES:,} earlier lines left out)", *lines[-_MOST_LOG_LINES:]]
-        self.say("\n".join(f"    | {line}" for line in lines))
+        self._say_within("\n".join(f"    | {line}" for line in lines))
+
+    def _open(self, prefix: str, conf: Mapping[str, Any]) -> None:
+        self._runs.append(_Run(prefix, {}, set()))
+        self._secrets |= {str(conf[key]) for key in conf if is_secret(key)}
 
     def _line(self, task: str, state: str, note: str = "") -> None:
-        self.say(f"{click.style(f'{state:<15}', fg=_COLOURS.get(state))} {task}{note}")
+        self._say_within(f"{click.style(f'{state:<15}', fg=_COLOURS.get(state))} {self._runs[-1].prefix}{task}{note}")
+
+    def _say_within(self, text: str) -> None:
+        self.say(textwrap.indent(text, "  " * (len(self._runs) - 1)))

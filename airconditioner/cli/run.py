@@ -64,12 +64,12 @@ def _read_conf(_: click.Context, __: click.Parameter, text: str) -> object:
 @click.argument("game")
 @click.option("--date", callback=_check_date, help="The logical date; now, or the game's nearest day, unless given.")
 @click.option("--conf", default="{}", callback=_read_conf, metavar="JSON", help="Values for the game's params.")
-@click.option("--assume-done", multiple=True, metavar="TASK", help="Mark a task as a success without running it.")
+@click.option("--assume-done", multiple=True, metavar="TASK", help="Pass over a task; GAME/TASK in a triggered game.")
 @options.environment
 def command(
     path: Path, game: str, date: str | None, conf: object, assume_done: tuple[str, ...], env: str | None
 ) -> None:
-    """Run one game in a throw-away Airflow on SQLite."""
+    """Run one game, and those that it triggers, in a throw-away Airflow on SQLite."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the home is removed then too.
     with TemporaryDirectory(prefix="airconditioner-") as scratch:
         home = Path(scratch)
@@ -103,6 +103,7 @@ def _environment(home: Path) -> dict[str, str]:
         "AIRFLOW_HOME": str(home),
         "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{home / 'airflow.db'}",
         "AIRFLOW__DATABASE__LOAD_DEFAULT_CONNECTIONS": "False",
+        "AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION": "False",
         "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
         "AIRFLOW__LOGGING__COLORED_CONSOLE_LOG": "False",
         "_AIRFLOW__SKIP_DATABASE_EXECUTOR_COMPATIBILITY_CHECK": "1",  # No executor is started.

@@ -9,19 +9,20 @@ import sys
 import traceback
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from airconditioner.cli.opening import open_path
-from airconditioner.cli.output import show_problems
+from airconditioner.cli.output import count, show_problems
+from airconditioner.cli.pools import pools_of
 from airconditioner.cli.progress import Progress
-from airconditioner.diagnostics import AirconditionerException, exception_for, quote, suggest
+from airconditioner.diagnostics import AirconditionerException, Report, exception_for, listing, quote, suggest
 from airconditioner.model.base import NOWHERE
+from airconditioner.model.pools import Pool
 from airconditioner.plan import DagPlan
-from airconditioner.secrets import is_secret
 from airconditioner.source.dates import as_moment
-from airconditioner.source.nodes import secrets_in, text_node
+from airconditioner.source.nodes import text_node
 
 if TYPE_CHECKING:
     from airconditioner.runtime.compat import DAG
@@ -39,52 +40,108 @@ def _run(
 ) -> bool:
     from airconditioner.runtime import trial
 
-    plan, dags = _build(progress, Path(path), game, environment)
-    dag = dags[game]
-    own = (layer for task in plan.tasks.values() for layer in (task.args, task.inherited, task.params))
-    progress.secrets = secrets_in([plan.params, plan.defaults, *own]) | {
-        str(conf[key]) for key in conf if is_secret(key)
-    }
-    if refusal := trial.refusal_of_conf(dag, conf):
+    plans, dags, pools = _build(progress, Path(path), game, environment)
+    progress.watch(plans, conf)
+    if refusal := trial.refusal_of_conf(dags[game], conf):
         raise click.ClickException(f"{refusal}; give valid params with --conf")
-    for task in assume_done:
-        if task not in dag.task_dict:
-            raise click.UsageError(f"{game} has no task {quote(task)}; {suggest(task, dag.task_dict, 'see its plan')}")
-    for task, other in trial.tasks_that_need_other_runs(dag).items():
-        if task not in assume_done:
-            note = f"{task} waits for a run of {other}, and a trial has none; pass it with --assume-done {task}"
-            if other in trial.triggered_dags(dag):
-                raise click.ClickException(note)
-            progress.say(f"note: {note}")
-    moment = _logical_date(plan, date)
-    progress.say(f"running {game} for {moment.astimezone(plan.zone).isoformat()}")
-    state, states = trial.run_once(dags, game, moment, conf, set(assume_done), progress.on_event)
-    progress.finish(states)
-    present = {name.partition("[")[0] for name in states}
-    progress.finish({task: "out of dates" for task in plan.tasks if task not in present})
-    progress.say(f"{game}: {state}")
-    return state == "success"
+    passed_over = _passed_over(assume_done, game, dags)
+    _warn_of_missing_runs(progress, game, dags, passed_over)
+    moment = _logical_date(plans[game], date)
+    progress.say(f"running {game} for {moment.astimezone(plans[game].zone).isoformat()}")
+    runs = trial.Trial(dags, passed_over, progress)
+    runs.set_up(pools)
+    try:
+        state = runs.run(game, moment, conf).state
+    except trial.EndlessChain as chain:
+        message = f"{trial.LONGEST_CHAIN} runs have each triggered another, so the next of {chain} is not carried out"
+        raise click.ClickException(f"{message}; pass over the trigger with --assume-done") from None
+    if failed := [outcome.dag_id for outcome in runs.unawaited if outcome.state != "success"]:
+        progress.say(f"{count(len(failed), 'run')} that no task waited for failed: {listing(sorted(set(failed)))}")
+    return state == "success" and not failed
 
 
-def _build(progress: Progress, path: Path, game: str, environment: str | None) -> tuple[DagPlan, dict[str, DAG]]:
-    """The game's plan, and its DAG with those that it triggers."""
+class _Built(NamedTuple):
+    """A DAG that the DAG file made by itself has no plan."""
+
+    plans: dict[str, DagPlan]
+    dags: dict[str, DAG]
+    pools: dict[str, Pool]
+
+
+def _build(progress: Progress, path: Path, game: str, environment: str | None) -> _Built:
+    """The game, and all that it may trigger, however indirectly."""
+    from airconditioner.runtime.compat import DAG
     from airconditioner.runtime.compiler import building
     from airconditioner.runtime.trial import triggered_dags
 
     builders, names = open_path(path, environment)
     compilers = [builder.compiler() for builder in builders]
-    compiler = next((compiler for compiler in reversed(compilers) if game in compiler.resolver.games), compilers[0])
-    compiler.resolver.require([game])
+    compiler_of = {other: compiler for compiler in compilers for other in compiler.resolver.games}
+    compiler_of.get(game, compilers[0]).resolver.require([game])
+    in_file = {dag.dag_id: dag for dag in names.values() if isinstance(dag, DAG)}  # It may have added to a game.
+    built = _Built({}, {}, pools_of(compiler.project for compiler in compilers))
+    report, broken = Report(), set[str]()
+
+    def add(dag_id: str, *, surely_needed: bool) -> None:
+        if dag_id in built.dags or (dag_id in broken and not surely_needed):
+            return
+        if compiler := compiler_of.get(dag_id):
+            problems, spec, dag = compiled = compiler.compile(dag_id)
+            compiler.vouch(compiled)
+            report.add(problems, dag_id)
+            if problems.errors or spec is None or dag is None:
+                if surely_needed:
+                    raise exception_for(problems.errors)
+                broken.add(dag_id)
+                return
+            built.plans[dag_id], built.dags[dag_id] = spec.plan, in_file.get(dag_id, dag)
+        elif dag_id in in_file:
+            built.dags[dag_id] = in_file[dag_id]
+
     with building():
-        problems, spec, dag = compiled = compiler.compile(game)
-        compiler.vouch(compiled)
-        if problems.errors or spec is None or dag is None:
-            raise exception_for(problems.errors)
-        show_problems(problems, file=progress.err)
-        dag = names[game] if isinstance(names.get(game), type(dag)) else dag  # The file may have added to it.
-        others = (compiler.compile(other) for other in triggered_dags(dag) & compiler.resolver.games.keys())
-        dags = {other.dag.dag_id: other.dag for other in others if other.dag and not other.problems.errors}
-    return spec.plan, {**dags, game: dag}
+        add(game, surely_needed=True)
+        pending = [game]
+        for dag_id in pending:
+            for target in triggered_dags(built.dags[dag_id]).values():
+                for other in [target] if target else {**compiler_of, **in_file}:
+                    add(other, surely_needed=bool(target) and dag_id == game)
+            pending += [other for other in built.dags if other not in pending]
+    show_problems(report.problems, file=progress.err)
+    return built
+
+
+def _passed_over(names: list[str], game: str, dags: dict[str, DAG]) -> dict[str, set[str]]:
+    known = {name: (game, name) for name in dags[game].task_dict}
+    known |= {f"{dag_id}/{task}": (dag_id, task) for dag_id, dag in dags.items() for task in dag.task_dict}
+    tasks: dict[str, set[str]] = {dag_id: set() for dag_id in dags}
+    for name in names:
+        if name not in known:
+            raise click.UsageError(f"{game} has no task {quote(name)}; {suggest(name, known, 'see its plan')}")
+        dag_id, task = known[name]
+        tasks[dag_id].add(task)
+    return tasks
+
+
+def _warn_of_missing_runs(
+    progress: Progress, game: str, dags: dict[str, DAG], passed_over: dict[str, set[str]]
+) -> None:
+    from airconditioner.runtime.trial import awaited_dags, triggered_dags
+
+    named = {game, *(target for dag in dags.values() for target in triggered_dags(dag).values())}
+    for dag_id, dag in dags.items():
+        notes = {
+            task: f"waits for a run of {other}, and a trial has none"
+            for task, other in awaited_dags(dag).items()
+            if other not in dags
+        } | {
+            task: f"triggers {other}, which cannot be built from this project"
+            for task, other in triggered_dags(dag).items()
+            if other and other not in dags
+        }
+        for task, note in notes.items():
+            if dag_id in named and task not in passed_over[dag_id]:
+                name = task if dag_id == game else f"{dag_id}/{task}"
+                progress.say(f"note: {name} {note}; pass it with --assume-done {name}")
 
 
 def _logical_date(plan: DagPlan, written: str | None) -> datetime:
