@@ -58,6 +58,7 @@ REPLACEABLE = {
     "fail": _built_in("airconditioner.runtime.operators.FailOperator"),
     "sql": _built_in(_SQL),
     "trigger": _built_in(f"{_STANDARD}.operators.trigger_dagrun.TriggerDagRunOperator"),
+    "xml_to_avro": _built_in("airconditioner.runtime.conversion.XmlToAvroOperator"),
 }
 
 

@@ -4,13 +4,39 @@ from __future__ import annotations
 
 import io
 import sys
+from collections.abc import Iterator, MutableMapping
+from importlib import import_module
 from typing import Any
 
 import click
 
-from airconditioner.cli import check, diff, explain, export, graph, init, plan, run, schema
 from airconditioner.cli.output import show_problems
 from airconditioner.diagnostics import AirconditionerException
+
+# Each is the `command` of the module of that name.
+_NAMES = ("check", "diff", "explain", "export", "graph", "init", "plan", "run", "schema", "xml-to-avro")
+
+
+class _OnFirstUse(MutableMapping[str, click.Command]):
+    """So that a command imports nothing that only the others need."""
+
+    def __init__(self) -> None:
+        self._commands: dict[str, click.Command | None] = dict.fromkeys(_NAMES)
+
+    def __getitem__(self, name: str) -> click.Command:
+        return self._commands[name] or import_module(f"{__name__}.{name.replace('-', '_')}").command
+
+    def __setitem__(self, name: str, command: click.Command) -> None:
+        self._commands[name] = command
+
+    def __delitem__(self, name: str) -> None:
+        del self._commands[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._commands)
+
+    def __len__(self) -> int:
+        return len(self._commands)
 
 
 class _Commands(click.Group):
@@ -24,10 +50,7 @@ class _Commands(click.Group):
             ctx.exit(1)
 
 
-@click.group(
-    cls=_Commands,
-    commands=[module.command for module in (check, diff, explain, export, graph, init, plan, run, schema)],
-)
+@click.group(cls=_Commands, commands=_OnFirstUse())
 @click.version_option(package_name="airconditioner")
 def main() -> None:
     """Airflow DAGs from a folder of YAML. Exit status: 0 fine, 1 problems or a failed run, 2 usage."""

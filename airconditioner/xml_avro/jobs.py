@@ -1,0 +1,246 @@
+"""One job: several whole files, or one piece of a large file, to one part file. Every engine runs this."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from itertools import chain
+from typing import NamedTuple
+
+from lxml.etree import _Element
+
+from airconditioner.diagnostics import quote
+from airconditioner.secrets import MASK, is_secret
+from airconditioner.xml_avro.errors import ConversionException, Unfit
+from airconditioner.xml_avro.finding import Finder
+from airconditioner.xml_avro.inputs import File
+from airconditioner.xml_avro.model import Schema
+from airconditioner.xml_avro.parsing import Malformed, Stream, TooLarge, new_parser, parse_whole
+from airconditioner.xml_avro.parts import Part
+from airconditioner.xml_avro.pieces import CHUNK_BYTES, Body, Piece, chunks, compression, with_small_ones_read
+from airconditioner.xml_avro.positions import Extent, find_element
+from airconditioner.xml_avro.records import Encoders
+from airconditioner.xml_avro.seams import Frame, frame_of
+from airconditioner.xml_avro.skipping import Skipper, Tally
+from airconditioner.xml_avro.storage import Location
+from airconditioner.xml_avro.syntax_errors import HUGE_HINT, explain
+
+FILE_WEIGHT = 500  # Opening a file takes about as long as converting so many bytes.
+
+
+class Task(NamedTuple):
+    """What all the jobs of a conversion share."""
+
+    element: str
+    schema: Schema
+    skip_elements: bool
+    skip_attributes: bool
+    huge: bool
+    staging: Location
+    output: str
+
+
+class Job(NamedTuple):
+    """`weight` is about its bytes of XML."""
+
+    work: list[File] | Piece
+    weight: int
+
+
+class Done(NamedTuple):
+    """`records` has a number for each file."""
+
+    part: str | None
+    records: list[int]
+    skipped: Tally
+    seen: list[str]
+    extent: Extent
+
+
+class Failed(NamedTuple):
+    """`at` is the text before the fault, from the start of the file or piece."""
+
+    file: str
+    message: str
+    hint: str
+    at: Extent
+
+
+class Unproven(NamedTuple):
+    """The cut at the end of the piece was not shown to be right."""
+
+
+Outcome = Done | Failed | Unproven | ConversionException
+Advance = Callable[[int], None]
+
+
+class _Stop(Exception):
+    def __init__(self, outcome: Failed | Unproven) -> None:
+        self.outcome = outcome
+
+
+class Converter:
+    """Compiles the schema once, and runs any number of jobs."""
+
+    def __init__(self, task: Task, advance: Advance) -> None:
+        self._task = task
+        self._advance = advance
+        self._finder = Finder(task.element)
+        self._skipper = Skipper(self._finder, task.skip_elements, task.skip_attributes)
+        self._encode = Encoders(self._skipper).outermost(task.schema)
+        self._parser = new_parser(task.huge)
+        self._outermost = 0  # How many such records the current document has had.
+        self._unreported = self._weight_left = 0
+
+    def run(self, job: Job) -> Outcome:
+        self._skipper.tally = Tally()
+        self._skipper.inner_records.clear()
+        self._part = Part(self._task.staging, self._task.schema.json, self._task.output)
+        self._weight_left, self._unreported = job.weight, 0
+        try:
+            with closing(self._part):
+                if isinstance(job.work, Piece):
+                    extent = self._convert_piece(job.work)
+                    records = [self._part.records]
+                else:
+                    extent, records = Extent(), [self._convert_file(*file) for file in with_small_ones_read(job.work)]
+                name = self._part.finish()
+        except _Stop as stop:
+            return stop.outcome
+        except ConversionException as error:
+            return error
+        self._advance(self._weight_left)
+        return Done(name, records, self._skipper.tally, list(self._finder.seen), extent)
+
+    def _convert_file(self, file: File, stored: bytes | None) -> int:
+        before, self._outermost = self._part.records, 0
+        frame = Frame("")
+
+        def document() -> Iterator[bytes]:
+            return _framed(chunks(file.location, fetched=stored), frame)
+
+        try:
+            if stored is not None and not compression(file.location):
+                start, rest = stored, None
+            else:
+                start, rest = _beginning(document())
+            if rest is None and (root := parse_whole(start, self._parser)) is not None:
+                self._take(self._finder.outermost([root]))
+                self._passed(len(start))
+            elif rest is not None or start.strip():
+                frame = frame_of(start, self._finder, self._task.huge) or Frame("*")
+                stream = self._stream(frame, _framed(chain([start], rest or ()), frame))
+                self._take(self._finder.outermost([stream.close(frame.closing)]))
+        except (Unfit, TooLarge, Malformed) as fault:
+            failed = self._failure(file, fault, document())
+            raise _Stop(failed._replace(at=_unframed(failed.at, frame))) from None
+        self._passed(FILE_WEIGHT)
+        return self._part.records - before
+
+    def _convert_piece(self, piece: Piece) -> Extent:
+        seam, body, self._outermost = piece.seam, Body(piece), 0
+
+        def document(own: Iterable[bytes]) -> Iterator[bytes]:
+            return chain([seam.head], own) if piece.start else _framed(iter(own), seam.frame)
+
+        try:
+            stream = self._stream(seam.frame, document(body))
+            try:
+                root = stream.close(seam.ending if body.ends_at_seam else seam.frame.closing)
+            except Malformed:
+                if not body.ends_at_seam:
+                    raise
+                raise _Stop(Unproven()) from None
+            if body.ends_at_seam and not seam.holds(root):
+                raise _Stop(Unproven())
+            self._take(self._finder.outermost([root]))
+        except (Unfit, TooLarge, Malformed) as fault:
+            failed = self._failure(piece.file, fault, document(Body(piece)))
+            if not piece.start:
+                raise _Stop(failed._replace(at=_unframed(failed.at, seam.frame))) from None
+            # libxml2's own mentions of lines count from the head.
+            message = re.sub(r" line \d+", "", failed.message) if isinstance(fault, Malformed) else failed.message
+            at = failed.at.after(Extent.of(seam.head, seam.is_utf8))
+            raise _Stop(failed._replace(message=message, at=at)) from None
+        return body.extent
+
+    def _stream(self, frame: Frame, document: Iterable[bytes]) -> Stream:
+        stream = Stream(frame.root_tag, self._finder, self._take, self._task.huge)
+        for data in document:
+            stream.feed(data)
+            self._passed(len(data))
+        return stream
+
+    def _take(self, elements: list[_Element]) -> None:
+        encode, inner, encoded = self._encode, self._skipper.inner_records, []
+        for element in elements:
+            try:
+                encoded.append(encode(element))
+                if inner:
+                    encoded += self._inner_records()
+            except (Unfit, RecursionError) as fault:
+                self._outermost += elements.index(element)
+                self._faulty_record = element
+                if isinstance(fault, Unfit):
+                    raise
+                raise Unfit("the record is nested too deeply", "choose an element further in", element) from None
+        self._outermost += len(elements)
+        self._part.add(encoded)
+
+    def _inner_records(self) -> Iterator[bytes]:
+        """In the order of their start tags."""
+        found = list(dict.fromkeys(self._skipper.inner_records))
+        self._skipper.inner_records.clear()
+        for element in found:
+            yield self._encode(element)
+            yield from self._inner_records()
+
+    def _passed(self, size: int) -> None:
+        self._unreported += size
+        if self._unreported >= CHUNK_BYTES:
+            step = min(self._unreported, self._weight_left)
+            self._unreported, self._weight_left = 0, self._weight_left - step
+            self._advance(step)
+
+    def _failure(self, file: File, fault: Unfit | TooLarge | Malformed, document: Iterable[bytes]) -> Failed:
+        name = str(file.location)
+        if isinstance(fault, Malformed):
+            return Failed(name, *explain(fault), Extent(max(fault.line, 1) - 1, max(fault.column, 1) - 1))
+        assert fault.element is not None
+        if isinstance(fault, TooLarge):
+            message, hint, within = f"this record has more than {fault.limit}", HUGE_HINT, 0
+        else:
+            message, hint, within = _sentence(fault), fault.hint, list(self._faulty_record.iter()).index(fault.element)
+        at = find_element(document, self._finder, self._outermost, within)
+        return Failed(name, message, hint, at or Extent((fault.element.sourceline or 1) - 1))
+
+
+def _beginning(source: Iterator[bytes]) -> tuple[bytes, Iterator[bytes] | None]:
+    """A chunk's worth, and the rest unless that was all."""
+    taken, size = [], 0
+    for data in source:
+        taken.append(data)
+        size += len(data)
+        if size >= CHUNK_BYTES:
+            return b"".join(taken), source
+    return b"".join(taken), None
+
+
+def _framed(source: Iterator[bytes], frame: Frame) -> Iterator[bytes]:
+    if frame.opening:
+        start, rest = _beginning(source)
+        yield start[: frame.prolog] + frame.opening + start[frame.prolog :]
+        yield from rest or ()
+    else:
+        yield from source
+
+
+def _unframed(at: Extent, frame: Frame) -> Extent:
+    return at if at.lines else Extent(0, max(0, at.columns - len(frame.opening)))
+
+
+def _sentence(unfit: Unfit) -> str:
+    field = ".".join(unfit.fields)
+    value = "" if unfit.value is None else f"{MASK if is_secret(field) else quote(unfit.value)} "
+    return f"field {field}: {value}{unfit.cause}" if field else f"{value}{unfit.cause}"

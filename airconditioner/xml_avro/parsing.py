@@ -1,0 +1,134 @@
+"""Reads the records of an XML document of any size, in bounded memory, and nothing outside the document."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from lxml import etree
+from lxml.etree import _Element
+
+from airconditioner.xml_avro.finding import Finder
+
+RECORD_BYTES = 10_000_000
+RECORD_NODES = 200_000
+_FEED_BYTES = 64 * 1024  # The tree of so much XML stays in the processor's cache.
+_FEEDS_BETWEEN_COUNTS = 4
+_count_nodes = etree.XPath("count(descendant::*) + count(descendant::*/@*)")
+
+Take = Callable[[list[_Element]], None]
+
+
+class Malformed(Exception):
+    def __init__(self, kind: str, message: str, line: int, column: int) -> None:
+        self.kind = kind
+        self.message = message
+        self.line = line
+        self.column = column
+
+
+class TooLarge(Exception):
+    """The record after those already taken is past a limit."""
+
+    def __init__(self, element: _Element, limit: str) -> None:
+        self.element = element
+        self.limit = limit
+
+
+class _NothingOutside(etree.Resolver):
+    def resolve(self, system_url: Any, public_id: Any, context: Any) -> Any:
+        return self.resolve_string("", context)  # After `resolve_empty`, libxml2 would look for the file itself.
+
+
+def new_parser(huge: bool, **events: Any) -> Any:
+    """With `events` or `tag`, one to be fed."""
+    parser = (etree.XMLPullParser if events else etree.XMLParser)(
+        resolve_entities="internal",
+        attribute_defaults=True,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+        collect_ids=False,
+        huge_tree=huge,
+        **events,
+    )
+    parser.resolvers.add(_NothingOutside())
+    return parser
+
+
+def parse_whole(data: bytes, parser: Any) -> _Element | None:
+    """The quickest way for a small document. If it gives nothing, a `Stream` will tell why."""
+    try:
+        root = etree.fromstring(data, parser)
+    except etree.XMLSyntaxError:
+        return None
+    return None if _first_error(parser.error_log) else root
+
+
+def feed(parser: Any, data: bytes | None) -> Any:
+    """`None` ends the document, and gives its root."""
+    try:
+        root = parser.close() if data is None else parser.feed(data)
+    except etree.XMLSyntaxError as error:
+        raise _first_error(parser.feed_error_log) or Malformed("", error.msg, *error.position) from None
+    if malformed := _first_error(parser.feed_error_log):
+        raise malformed
+    return root
+
+
+def _first_error(log: Iterable[Any]) -> Malformed | None:
+    """lxml raises only if the last entry is an error. After a later warning, an unknown entity would just vanish."""
+    for entry in log:
+        if entry.level >= etree.ErrorLevels.ERROR or entry.type == etree.ErrorTypes.WAR_UNDECLARED_ENTITY:
+            return Malformed(entry.type_name, entry.message.strip(), entry.line, entry.column)
+    return None
+
+
+class Stream:
+    """After each feed, everything but the last child at each level is complete. It is taken, and then dropped."""
+
+    def __init__(self, root_tag: str, finder: Finder, take: Take, huge: bool) -> None:
+        self._parser = new_parser(huge, events=("start",), tag=root_tag)
+        self._finder = finder
+        self._take = take
+        self._huge = huge
+        self._root: _Element | None = None
+        self._open_record: _Element | None = None
+        self._open_bytes = self._open_feeds = 0
+
+    def feed(self, data: bytes) -> None:
+        for start in range(0, len(data), _FEED_BYTES):
+            some = data[start : start + _FEED_BYTES]
+            feed(self._parser, some)
+            for _, element in self._parser.read_events():
+                if self._root is None:
+                    self._root = element.getroottree().getroot()
+            if self._root is not None:
+                self._limit(self._harvest(self._root), len(some))
+
+    def close(self, ending: bytes) -> _Element:
+        """The root, with the records that are still to be taken."""
+        feed(self._parser, ending)
+        root: _Element = feed(self._parser, None)
+        return root
+
+    def _harvest(self, node: _Element) -> _Element | None:
+        """Returns the record that may still be open."""
+        while not self._finder.is_record(node):
+            if not len(node):
+                return None
+            self._take(self._finder.outermost(node[:-1]))
+            del node[:-1]
+            node = node[-1]
+        return node
+
+    def _limit(self, record: _Element | None, fed: int) -> None:
+        if record is None or record is not self._open_record or self._huge:
+            self._open_record, self._open_bytes, self._open_feeds = record, 0, 0
+            return
+        self._open_bytes += fed
+        self._open_feeds += 1
+        if self._open_bytes > RECORD_BYTES + _FEED_BYTES:
+            raise TooLarge(record, f"{RECORD_BYTES:,} bytes")
+        if self._open_feeds % _FEEDS_BETWEEN_COUNTS == 0 and _count_nodes(record) > RECORD_NODES:
+            raise TooLarge(record, f"{RECORD_NODES:,} elements and attributes")

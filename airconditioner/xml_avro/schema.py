@@ -1,0 +1,187 @@
+"""Reads an Avro schema and its `source` properties. What could not be converted is refused here, before any work."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from airconditioner.diagnostics import quote, suggest
+from airconditioner.xml_avro import binary
+from airconditioner.xml_avro.defaults import absent_value
+from airconditioner.xml_avro.errors import ConversionException, refusal
+from airconditioner.xml_avro.model import Array, Field, Map, Record, Scalar, Schema, Slot
+from airconditioner.xml_avro.times import TIME_TYPES
+
+_PRIMITIVES = ("null", "boolean", "int", "long", "float", "double", "string", "bytes")
+_STORED_AS = {"decimal": ("bytes", "fixed"), "uuid": ("string",)} | {
+    kind: (time_type.stored,) for kind, time_type in TIME_TYPES.items()
+}
+_NAME = re.compile(r"[^\W\d]\w*")
+_SOURCE = re.compile(r"\s*(?:(element|attribute)\s+((?:[^\s:/@]+:)?[^\s:/@]+)|text)\s*")
+_TEXT_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+
+
+def read_schema(schema: bytes | Mapping[str, Any], name: str) -> Schema:
+    try:
+        text = schema.decode(json.detect_encoding(schema)) if isinstance(schema, bytes) else json.dumps(schema)
+        # Avro's Java library allows comments.
+        text = _TEXT_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
+        return _Reader(name).read(json.loads(text, object_pairs_hook=lambda pairs: _without_repeats(pairs, name)))
+    except json.JSONDecodeError as error:
+        hint = "SCHEMA is an Avro schema, such as book.avsc"
+        raise refusal(name, f"the schema is not valid JSON: {error.msg}", hint, error.lineno, error.colno) from None
+    except UnicodeError:
+        raise refusal(name, "the schema is not UTF-8 text", "save it as UTF-8") from None
+    except RecursionError:
+        raise refusal(name, "the schema is nested too deeply, or has a default that contains itself") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]], name: str) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) != value:
+            raise refusal(name, f"{quote(key)} stands twice in {quote(str(dict(pairs).get('name', '')))}", "keep one")
+    return found
+
+
+class _Reader:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._named: dict[str, Scalar | Record] = {}
+        self._path: list[str] = []
+        self._defaults: dict[Field, Any] = {}
+        self._paths: dict[Field, list[str]] = {}
+        self._documents: list[Record] = []
+
+    def read(self, schema: Any) -> Schema:
+        if not isinstance(schema, dict) or schema.get("type") != "record":
+            raise self._wrong("the schema must be a record", 'begin it with {"type": "record", "name": ..., "fields":')
+        record = self._record(schema, "")
+        for field, path in self._paths.items():
+            self._path = path
+            try:
+                field.absent = absent_value(field, self._defaults)
+            except ValueError:
+                shown = quote(json.dumps(self._defaults.get(field)))
+                raise self._wrong(f"the default {shown} does not fit the type", "mend or remove it") from None
+        return Schema(json.dumps(schema, separators=(",", ":")), record, record in self._documents)
+
+    def _slot(self, schema: Any, namespace: str) -> Slot:
+        if not isinstance(schema, list):
+            only = self._type(schema, namespace)
+            return Slot(only, null=b"" if only == Scalar("null", "null") else None)
+        branches = [self._type(branch, namespace) for branch in schema]
+        nulls = [index for index, branch in enumerate(branches) if branch == Scalar("null", "null")]
+        others = [index for index in range(len(branches)) if index not in nulls] or nulls
+        if len(others) != 1 or len(nulls) > 1:
+            hint = 'XML does not say which type a text has; use one type, or one and "null"'
+            raise self._wrong("a union must be an optional type", hint)
+        return Slot(branches[others[0]], binary.long(others[0]), binary.long(nulls[0]) if nulls else None)
+
+    def _type(self, schema: Any, namespace: str) -> Scalar | Array | Map | Record:
+        schema = {"type": schema} if isinstance(schema, str) else schema
+        match self._member(schema, "type", str):
+            case "record" | "error":
+                return self._nested(self._record(schema, namespace))
+            case "array":
+                return Array(self._slot(self._member(schema, "items"), namespace))
+            case "map":
+                return Map(self._slot(self._member(schema, "values"), namespace))
+            case "enum" | "fixed":
+                return self._named.setdefault(self._new_name(schema, namespace), self._scalar(schema))
+            case primitive if primitive in _PRIMITIVES:
+                return self._scalar(schema)
+            case name:
+                known = self._named.get(f"{namespace}.{name}") or self._named.get(name)
+                if known is None:
+                    hint = suggest(name, [*_PRIMITIVES, *self._named], "define it before its first use")
+                    raise self._wrong(f"unknown type {quote(name)}", hint)
+                return self._nested(known) if isinstance(known, Record) else known
+
+    def _nested(self, record: Record) -> Record:
+        if record in self._documents:
+            raise self._wrong('only the outermost record can have "source": "document"', "remove it")
+        return record
+
+    def _scalar(self, schema: dict[str, Any]) -> Scalar:
+        stored, logical = schema["type"], str(schema.get("logicalType"))
+        kind = logical if logical in _STORED_AS else stored  # Avro's rule for logical types that it does not know.
+        if kind != stored and stored not in _STORED_AS[kind]:
+            hint = f"make its type {' or '.join(_STORED_AS[kind])}"
+            raise self._wrong(f"the logical type {kind} does not go with {stored}", hint)
+        if kind in ("bytes", "fixed"):
+            hint = "XML does not say how bytes are spelled; use string, or the logical type decimal"
+            raise self._wrong(f"the type {kind} cannot be filled from XML", hint)
+        if kind == "enum":
+            symbols = tuple(self._valid(symbol) for symbol in self._member(schema, "symbols", list))
+            if len(set(symbols)) < len(symbols):
+                raise self._wrong("the enum has a symbol twice", "keep one")
+            return Scalar(kind, stored, symbols)
+        if kind != "decimal":
+            return Scalar(kind, stored)
+        precision, scale = self._member(schema, "precision", int), self._member({"scale": 0, **schema}, "scale", int)
+        size = self._member(schema, "size", int) if stored == "fixed" else 0
+        most = math.floor((8 * size - 1) * math.log10(2)) if stored == "fixed" else 1000
+        if not (0 <= scale <= precision and 0 < precision <= most):
+            raise self._wrong("the decimal's precision or scale is impossible", f"keep scale <= precision <= {most}")
+        return Scalar(kind, stored, (), precision, scale, size)
+
+    def _record(self, schema: dict[str, Any], namespace: str) -> Record:
+        name = self._new_name(schema, namespace)
+        record = self._named[name] = Record(name)
+        if schema.get("source") == "document":
+            self._documents.append(record)
+        fields: dict[str, Field] = {}
+        for described in self._member(schema, "fields", list):
+            self._path.append(self._valid(self._member(described, "name", str)))
+            field = self._field(described, name.rpartition(".")[0])
+            if fields.setdefault(field.name, field) is not field:
+                raise self._wrong("the record has two fields of this name", "rename one")
+            self._paths[field] = self._path.copy()
+            self._path.pop()
+        record.fields = list(fields.values())
+        return record
+
+    def _field(self, described: dict[str, Any], namespace: str) -> Field:
+        name = described["name"]
+        slot = self._slot(self._member(described, "type"), namespace)
+        if "source" not in described:
+            field = Field(name, slot, "others" if name == "others" and isinstance(slot.type, Map) else "name", name)
+        elif source := _SOURCE.fullmatch(self._member(described, "source", str)):
+            field = Field(name, slot, source[1] or "text", source[2] or "")  # type: ignore[arg-type]
+        else:
+            hint = 'write "element NAME", "attribute NAME" or "text"'
+            raise self._wrong(f"cannot read the source {quote(described['source'])}", hint)
+        if field.source in ("attribute", "text") and not isinstance(slot.type, Scalar):
+            raise self._wrong(f"the source {quote(described['source'])} is one value", "give the field a simple type")
+        if described.get("default", "") is None and slot.null is None:
+            del described["default"]  # Avro 1.7 let it pass as "none", and today's readers do not.
+        if "default" in described:
+            self._defaults[field] = described["default"]
+        return field
+
+    def _new_name(self, schema: dict[str, Any], namespace: str) -> str:
+        name, namespace = self._member(schema, "name", str), schema.get("namespace", namespace)
+        name = name if "." in name or not namespace else f"{namespace}.{name}"
+        self._valid(name.rpartition(".")[2])
+        if name in self._named:
+            raise self._wrong(f"the type {quote(name)} is defined twice", "the second time, write just its name")
+        return str(name)
+
+    def _valid(self, name: Any) -> str:
+        if not isinstance(name, str) or not _NAME.fullmatch(name):
+            hint = 'use letters, digits and _; a field\'s "source" can name any element'
+            raise self._wrong(f"{quote(str(name))} is no valid name in Avro", hint)
+        return name
+
+    def _member(self, schema: Any, key: str, expected: type = object) -> Any:
+        if not isinstance(schema, dict) or key not in schema or not isinstance(schema[key], expected):
+            wanted = {str: " as text", list: " as a list", int: " as a whole number"}.get(expected, "")
+            raise self._wrong(f'{quote(json.dumps(schema))} needs "{key}"{wanted}', "see Avro's specification")
+        return schema[key]
+
+    def _wrong(self, message: str, hint: str) -> ConversionException:
+        return refusal(self._name, f"field {'.'.join(self._path)}: {message}" if self._path else message, hint)

@@ -1,0 +1,202 @@
+"""A text to the Avro encoding of one simple value. A text that is not exactly such a value is `Unfit`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cache
+from struct import Struct
+
+from airconditioner.diagnostics import listing
+from airconditioner.xml_avro.binary import long, sized
+from airconditioner.xml_avro.errors import Unfit
+from airconditioner.xml_avro.model import INTEGER_BITS, Scalar
+from airconditioner.xml_avro.times import TIME_TYPES, timestamp
+
+FromText = Callable[[str], bytes]
+
+_INTEGER = re.compile(r"[+-]?\d+")
+_NUMBER = re.compile(r"([+-]?)(?=\.?\d)(\d*)\.?(\d*)(?:[eE]([+-]?\d{1,6}))?")
+_NOT_FINITE = re.compile(r"[+-]?(?:inf|infinity|nan)", re.IGNORECASE)
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_BOOLEANS = {"true": b"\1", "1": b"\1", "false": b"\0", "0": b"\0"}
+_PACK = {"float": Struct("<f").pack, "double": Struct("<d").pack}
+_SMALL = 2048
+_MOST_REMEMBERED = 20_000
+_LONGEST_REMEMBERED = 40
+_LIKE_A_NUMBER = "write digits with a decimal point and nothing else, as in 1234.5, or make the field a string"
+
+
+@cache
+def text_encoder(scalar: Scalar, prefix: bytes, null: bytes | None) -> FromText:
+    """The usual spellings of the usual types take a short cut. `checked` has the last word on all the others."""
+    if scalar.kind == "string":
+        return _string(prefix)
+    encode = _encoder(scalar)
+
+    def checked(text: str) -> bytes:
+        if bare := text.strip():
+            try:
+                return prefix + encode(bare)
+            except Unfit as unfit:
+                unfit.value = bare
+                raise
+        if null is None:
+            raise Unfit("it is empty", 'give it a value, or make the field optional: ["null", ...]')
+        return null
+
+    if scalar.kind in INTEGER_BITS:
+        return _usual_integer(prefix, 2 ** (INTEGER_BITS[scalar.kind] - 1), checked)
+    if scalar.kind in _PACK:
+        return _usual_float(prefix, _PACK[scalar.kind], checked)
+    return checked if "timestamp" in scalar.kind or scalar.kind == "uuid" else _Remembered(checked).__getitem__
+
+
+def _string(prefix: bytes) -> FromText:
+    heads = [prefix + long(length) for length in range(_SMALL)]
+
+    def encode(text: str) -> bytes:
+        data = text.encode()
+        try:
+            return heads[len(data)] + data
+        except IndexError:
+            return prefix + long(len(data)) + data
+
+    return encode
+
+
+def _usual_integer(prefix: bytes, limit: int, checked: FromText) -> FromText:
+    small = {str(number): prefix + long(number) for number in range(_SMALL)}.get
+
+    def encode(text: str) -> bytes:
+        if known := small(text):
+            return known
+        if text.isdecimal() and len(text) < 20 and (number := int(text)) < limit:
+            return prefix + long(number)
+        return checked(text)
+
+    return encode
+
+
+def _usual_float(prefix: bytes, pack: Callable[[float], bytes], checked: FromText) -> FromText:
+    def encode(text: str) -> bytes:
+        try:
+            number = float(text)
+        except ValueError:
+            return checked(text)
+        if (1e-37 < number < 1e38 or -1e38 < number < -1e-37) and "_" not in text:  # Python reads 1_0 as 10.
+            return prefix + pack(number)
+        return checked(text)
+
+    return encode
+
+
+class _Remembered(dict[str, bytes]):
+    """For types whose values come up again and again."""
+
+    def __init__(self, encode: FromText) -> None:
+        self._encode = encode
+
+    def __missing__(self, text: str) -> bytes:
+        encoded = self._encode(text)
+        if len(self) < _MOST_REMEMBERED and len(text) <= _LONGEST_REMEMBERED:
+            self[text] = encoded
+        return encoded
+
+
+def _encoder(scalar: Scalar) -> FromText:
+    """For a text that is not empty and has no spaces around it."""
+    if scalar.stored in INTEGER_BITS:
+        return _whole_number(scalar)
+    encode = {"boolean": _boolean, "enum": _enum, "decimal": _decimal, "uuid": _uuid, "null": _null}.get(scalar.kind)
+    return lambda text: (encode or _float)(scalar, text)
+
+
+def _whole_number(scalar: Scalar) -> FromText:
+    limit = 2 ** (INTEGER_BITS[scalar.stored] - 1)
+    time_type = TIME_TYPES.get(scalar.kind)
+    takes_numbers = time_type is None or "timestamp" in scalar.kind  # 20260304 is no count of days.
+
+    def encode(text: str) -> bytes:
+        if takes_numbers and _INTEGER.fullmatch(text):
+            number = int(text) if len(text) < 100 else limit
+        else:
+            try:
+                if time_type:
+                    number = time_type.read(text)
+                elif scalar.kind == "long" and "T" in text:
+                    number = timestamp(3, text)
+                else:
+                    raise ValueError
+            except ValueError:
+                raise _no_whole_number(scalar) from None
+        if not -limit <= number < limit:
+            wider = "long" if scalar.kind == "int" else "string"
+            raise Unfit(f"is out of range for {scalar.kind}", f"make the field a {wider}")
+        return long(number)
+
+    return encode
+
+
+def _no_whole_number(scalar: Scalar) -> Unfit:
+    if time_type := TIME_TYPES.get(scalar.kind):
+        return Unfit(f"is no {scalar.kind}", f"write it like {time_type.example}, or make the field a string")
+    also = " or a date-time like 2026-03-04T18:30:00Z" if scalar.kind == "long" else ""
+    return Unfit(f"is no {scalar.kind}", f"write a whole number{also}, or make the field a string")
+
+
+def _float(scalar: Scalar, text: str) -> bytes:
+    pack = _PACK[scalar.kind]
+    if _NOT_FINITE.fullmatch(text):
+        return pack(float(text))
+    found = _NUMBER.fullmatch(text)
+    if found is None:
+        raise Unfit(f"is no {scalar.kind}", _LIKE_A_NUMBER)
+    number = float(text)
+    try:
+        vanishes = pack(abs(number)) == pack(0) and any(map(int, found[2] + found[3]))
+        if abs(number) != float("inf") and not vanishes:
+            return pack(number)
+    except OverflowError:
+        pass
+    wider = "double" if scalar.kind == "float" else "string"
+    raise Unfit(f"is out of range for {scalar.kind}", f"make the field a {wider}")
+
+
+def _decimal(scalar: Scalar, text: str) -> bytes:
+    found = _NUMBER.fullmatch(text)
+    if found is None or not text.isascii():
+        raise Unfit("is no decimal", _LIKE_A_NUMBER)
+    sign, whole, fraction, exponent = found.groups()
+    digits = (whole + fraction).lstrip("0")
+    significant = digits.rstrip("0")
+    zeros = scalar.scale + int(exponent or 0) - len(fraction) + len(digits) - len(significant) if significant else 0
+    if zeros < 0:
+        raise Unfit(f"has more than {scalar.scale} decimal places", "raise the decimal's scale")
+    if len(significant) + zeros > scalar.precision:
+        raise Unfit(f"is out of range for decimal({scalar.precision}, {scalar.scale})", "raise its precision")
+    number = int(sign + (significant or "0") + "0" * zeros)
+    data = number.to_bytes(scalar.size or max(number, ~number).bit_length() // 8 + 1, "big", signed=True)
+    return data if scalar.size else sized(data)
+
+
+def _boolean(_: Scalar, text: str) -> bytes:
+    if text.lower() not in _BOOLEANS:
+        raise Unfit("is no boolean", "write true, false, 1 or 0, or make the field a string")
+    return _BOOLEANS[text.lower()]
+
+
+def _enum(scalar: Scalar, text: str) -> bytes:
+    if text not in scalar.symbols:
+        raise Unfit("is not in the enum", f"add it to the symbols, which are {listing(scalar.symbols)}")
+    return long(scalar.symbols.index(text))
+
+
+def _uuid(_: Scalar, text: str) -> bytes:
+    if not _UUID.fullmatch(text):
+        raise Unfit("is no uuid", "write 8-4-4-4-12 hexadecimal digits, or make the field a plain string")
+    return sized(text.encode())
+
+
+def _null(_: Scalar, text: str) -> bytes:
+    raise Unfit("is not empty, and the type is null", "give the field another type")
