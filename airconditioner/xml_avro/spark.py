@@ -39,7 +39,7 @@ class Spark:
             self._context: Any = SparkContext.getOrCreate(
                 SparkConf(loadDefaults=False).setAll([*(settings | dict(conf)).items()])
             )
-        if self._is_ours and self._context.master.startswith("local") and "PYSPARK_PYTHON" not in os.environ:
+        if self._is_ours and str(self._context.master).startswith("local") and "PYSPARK_PYTHON" not in os.environ:
             self._context.pythonExec = sys.executable  # The `python3` on the PATH may lack our libraries.
         self.workers = workers or max(2, self._context.defaultParallelism)
 
