@@ -9,12 +9,15 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from airconditioner.diagnostics import GameException, Place, Problem, Source, exception_for
 from airconditioner.model.project import Project
 from airconditioner.model.tasks import NO_TASK
-from airconditioner.source.documents import read_conf, read_folder
+from airconditioner.resolve.catalogue import list_games
+from airconditioner.source.documents import holds_yaml, read_conf, read_folder
 from airconditioner.task_types import CLASSIC, CustomType, Registry
 
 if TYPE_CHECKING:
+    from airconditioner.oozie.actions import Mapper
     from airconditioner.runtime.compat import DAG
     from airconditioner.runtime.compiler import Compiler
 
@@ -24,13 +27,16 @@ made_builders: ContextVar[list[DAGBuilder] | None] = ContextVar("made_builders",
 
 
 class DAGBuilder:
-    """Builds one Airflow DAG for each game.
+    """Builds one Airflow DAG for each game, and for each Oozie workflow or coordinator.
 
     Args:
-        conf: A mapping with the keys `games`, `tasks`, `clusters` and `dependencies`. It is never changed.
+        conf: A mapping with the keys `games`, `tasks`, `clusters`, `dependencies` and `pools`. It is never changed.
         yaml_path: The folder of the YAML files, relative to the file that makes this call.
         custom_task_types: Operator classes, factory functions or dotted paths, by type name.
         environment: The folder under `environments/` to lay over the files; `AIRCONDITIONER_ENV` by default.
+        oozie_path: An Oozie file, an application or a folder of applications, relative like `yaml_path`.
+        oozie_properties: Properties that are stronger than those of the applications' files, as with `-D`.
+        oozie_actions: Mappers for custom actions, by the name of their element.
     """
 
     def __init__(
@@ -40,15 +46,23 @@ class DAGBuilder:
         custom_task_types: Mapping[str, CustomType] | None = None,
         *,
         environment: str | None = None,
+        oozie_path: str | os.PathLike[str] | None = None,
+        oozie_properties: Mapping[str, object] | None = None,
+        oozie_actions: Mapping[str, Mapper] | None = None,
     ) -> None:
-        if (conf is None) == (yaml_path is None) or not isinstance(conf, Mapping | None):
-            raise TypeError("give either conf, a mapping, or yaml_path, a folder")
-        if conf is not None and environment:
+        given = (conf is not None) + (yaml_path is not None)
+        if given > 1 or not (given or oozie_path is not None) or not isinstance(conf, Mapping | None):
+            raise TypeError("give either conf, a mapping, or yaml_path, a folder; or oozie_path, alone or beside one")
+        if yaml_path is None and environment:
             raise TypeError("an environment is a folder of YAML files, so it needs yaml_path")
+        if oozie_path is None and (oozie_properties or oozie_actions):
+            raise TypeError("oozie_properties and oozie_actions need oozie_path")
         caller = Path(sys._getframe(1).f_globals.get("__file__") or "")
         self._dag_file = caller.absolute() if caller.is_file() else None
+        here = self._dag_file.parent if self._dag_file else Path.cwd()
         self._conf = conf
-        self._folder = (self._dag_file.parent if self._dag_file else Path.cwd()) / (yaml_path or "")
+        self._folder = None if yaml_path is None else here / yaml_path
+        self._oozie = None if oozie_path is None else (here / oozie_path, oozie_properties, oozie_actions)
         self._registry = Registry(custom_task_types)
         self._environment = environment
         self._requests: list[list[str] | None] = []
@@ -79,10 +93,15 @@ class DAGBuilder:
         return dags
 
     @classmethod
-    def at(cls, folder: Path) -> DAGBuilder:
-        """As if a DAG file beside the folder had made it. For the command line; not a public interface."""
-        builder = cls(yaml_path=folder)
-        builder._dag_file = folder.resolve().parent / "dags.py"
+    def at(cls, path: Path, environment: str | None = None) -> DAGBuilder:
+        """As if a DAG file beside the YAML or XML had made it. For the command line; not a public interface."""
+        if path.is_file() and path.suffix.lower() != ".xml":
+            place = Place(Source(str(path), GameException))
+            hint = "name the folder that holds games.yaml, or an Oozie application"
+            raise exception_for([Problem(place, "this is no folder and no DAG file that this command can read", hint)])
+        is_oozie = path.is_file() or not (holds_yaml(path) or next(path.rglob("*.xml"), None) is None)
+        builder = cls(oozie_path=path) if is_oozie else cls(yaml_path=path, environment=environment)
+        builder._dag_file = path.resolve().parent / "dags.py"
         return builder
 
     def has_built(self, game: str) -> bool:
@@ -90,17 +109,22 @@ class DAGBuilder:
         return not self._requests or any(wanted is None or game in wanted for wanted in self._requests)
 
     def compiler(self) -> Compiler:
-        """Reads the project anew. For the command line; not a public interface."""
+        """For the command line; not a public interface."""
         from airconditioner.runtime.compiler import Compiler
 
-        project = (
-            read_project(self._folder, self._environment) if self._conf is None else Project(read_conf(self._conf))
-        )
-        return Compiler(project, self._registry, self._dag_file)
+        return Compiler(self.project(), self._registry, self._dag_file)
 
+    def project(self) -> Project:
+        """Reads it anew. For the command line; not a public interface."""
+        if self._folder is None:
+            documents = read_conf(self._conf or {})
+        else:
+            documents = read_folder(self._folder, self._environment or os.environ.get(ENVIRONMENT_VARIABLE))
+        if self._oozie is None:
+            return Project(documents)
+        from airconditioner.oozie.estate import Estate
 
-def read_project(folder: Path, environment: str | None) -> Project:
-    return Project(read_folder(folder, environment or os.environ.get(ENVIRONMENT_VARIABLE)))
+        return Project(documents, Estate(*self._oozie, taken=list_games(Project(documents))))
 
 
 class _SystemTaskTypes(Mapping[str, type | None]):

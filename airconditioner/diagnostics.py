@@ -191,7 +191,7 @@ def _render_one(problem: Problem) -> str:
     source, line, column, _ = problem.place
     position = f"{source.name}:{line}:{column}" if line else source.name
     lines = [f"{position}: {problem.severity}: {problem.message}"]
-    if 0 < line <= len(source.lines):
+    if source.text and 0 < line <= len(source.lines):
         text, marker = _excerpt(problem.place)
         lines += [f"{line:>5} | {text}".rstrip(), f"{'':>{max(5, len(str(line)))}} | {marker} {problem.hint}".rstrip()]
     elif problem.hint:

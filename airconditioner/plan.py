@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta, tzinfo
+from pathlib import Path
 from typing import NamedTuple
 
 from airconditioner.diagnostics import Place
@@ -165,6 +166,7 @@ class DagPlan(NamedTuple):
     branch_labels: Mapping[str, tuple[str, ...]]
     complete: bool  # False where a mistake hides some of the game's tasks.
     settings: tuple[Entry, ...] = ()  # The lines behind `zone` and `data_interval`.
+    folder: Path | None = None  # Where the files lie that its tasks name.
 
     @property
     def place(self) -> Place:

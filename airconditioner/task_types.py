@@ -43,6 +43,16 @@ _SQL = "airflow.providers.common.sql.operators.sql.SQLExecuteQueryOperator"
 EXTERNAL_TASK_SENSOR = f"{_STANDARD}.sensors.external_task.ExternalTaskSensor"
 EMPTY_OPERATOR = f"{_STANDARD}.operators.empty.EmptyOperator"
 
+_OOZIE = {
+    "clients": ["distcp", "hive", "hive2", "pig", "sqoop"],
+    "inputs": ["inputs"],
+    "map_reduce": ["map_reduce"],
+    "programs": ["fs", "git", "java", "shell"],
+    "remote": ["email", "ssh"],
+    "spark": ["spark"],
+    "starts": ["start", "trigger"],
+}
+
 CLASSIC = {
     "time_sensor": _built_in(f"{_STANDARD}.sensors.time.TimeSensor"),
     "time_delta": _built_in(f"{_STANDARD}.sensors.time_delta.TimeDeltaSensor"),
@@ -59,6 +69,11 @@ REPLACEABLE = {
     "sql": _built_in(_SQL),
     "trigger": _built_in(f"{_STANDARD}.operators.trigger_dagrun.TriggerDagRunOperator"),
     "xml_to_avro": _built_in("airconditioner.runtime.conversion.XmlToAvroOperator"),
+    **{
+        f"oozie_{name}": _built_in(f"airconditioner.runtime.oozie.{module}.{name.title().replace('_', '')}")
+        for module, names in _OOZIE.items()
+        for name in names
+    },
 }
 
 
@@ -79,7 +94,12 @@ class Registry:
         known = known or self._installed.get(text) or REPLACEABLE.get(text)
         if known is None:
             names = [*self.names(), NO_TASK]
-            hint = suggest(text, names, f"use one of {listing(names, 20)}, a custom type or an operator's dotted path")
+            common = [name for name in names if not name.startswith("oozie_")]
+            hint = suggest(
+                text,
+                names,
+                f"use one of {listing(common, 20)}, a custom type or an operator's dotted path",
+            )
             raise Misread(name.place, f"unknown task type {quote(text)}", hint, TaskTypeException)
         return known
 

@@ -14,7 +14,20 @@ from airconditioner.cli.output import show_problems
 from airconditioner.diagnostics import AirconditionerException
 
 # Each is the `command` of the module of that name.
-_NAMES = ("check", "diff", "explain", "export", "graph", "init", "plan", "pools", "run", "schema", "xml-to-avro")
+_NAMES = (
+    "check",
+    "diff",
+    "explain",
+    "export",
+    "graph",
+    "init",
+    "oozie",
+    "plan",
+    "pools",
+    "run",
+    "schema",
+    "xml-to-avro",
+)
 
 
 class _OnFirstUse(MutableMapping[str, click.Command]):

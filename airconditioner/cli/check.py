@@ -13,7 +13,7 @@ from airconditioner.diagnostics import AirconditionerException, Report
 
 
 @click.command("check")
-@options.folder_or_dag_file
+@options.project
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @options.environment
 @options.output_format("text", "json", "github")

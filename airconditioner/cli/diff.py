@@ -27,7 +27,7 @@ class Change(NamedTuple):
 
 
 @click.command("diff")
-@click.argument("paths", nargs=-1, required=True, type=options.FOLDER, metavar="OLD NEW | PATH")
+@click.argument("paths", nargs=-1, required=True, type=options.PROJECT, metavar="OLD NEW | PATH")
 @click.option("--base", metavar="GITREF", help="Compare PATH with what it is at this git revision.")
 @options.environment
 @options.output_format("text", "json")
@@ -63,6 +63,11 @@ def _views(planned: Planned) -> dict[str, View]:
     for game, plan in planned.plans.items():
         for task, contents in files.of_tasks(plan):
             views[game]["tasks"][task]["files"] = contents
+        if (guests := planned.resolver.project.guests) and game in planned.resolver.guests:
+            for task in views[game]["tasks"].values():
+                arguments = json.dumps(task["args"], default=repr)
+                named = {name: path for name, path in guests.files(game).items() if path.name in arguments}
+                task.update({"files": {name: path.read_bytes() for name, path in named.items()}} if named else {})
     return views
 
 

@@ -20,16 +20,17 @@ from airconditioner.source.nodes import Entry, Map, Node, Seq, text_node
 
 
 @click.command("explain")
-@options.folder
+@options.project
 @click.argument("game")
 @click.argument("task", required=False)
 @options.environment
 def command(path: Path, game: str, task: str | None, env: str | None) -> None:
     """Say why a task is in a game or not, and where each value comes from."""
     resolver, plan = plan_game(path, env, game)
-    project, problems = resolver.project, Problems()
+    problems = Problems()
     draft = resolver.draft(game, problems)
     assert draft is not None
+    project = draft.project
     explanation = _Explanation(project, plan, draft.roster)
     if task is None:
         lines = explanation.of_game()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import click
@@ -19,12 +19,12 @@ from airconditioner.diagnostics import Report, exception_for
 
 
 @click.command("export")
-@options.folder_or_dag_file
+@options.project
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
 @options.environment
 def command(path: Path, out: Path, env: str | None) -> None:
     """Write each game as a plain Python DAG file, with the templates and modules that it needs."""
-    files: dict[str, bytes] = {}
+    files: dict[str, bytes | Path] = {}
     report, games, projects = Report(), 0, []
     with quiet_airflow():
         from airconditioner.export.dag_file import dag_file
@@ -41,12 +41,17 @@ def command(path: Path, out: Path, env: str | None) -> None:
                     problems, spec, dag = compiled = compiler.compile(game)
                     compiler.vouch(compiled)
                 if spec and dag and not problems.errors:
+                    if compiler.project.guests and game in compiler.resolver.guests:
+                        files.update(compiler.project.guests.files(game))
+                        spec.kwargs.pop("template_searchpath")  # Its files now lie beside it.
                     with problems.noting():
                         files[_file_name(game, files)] = dag_file(
                             spec, compiler.lowering.binder.installed, folder
                         ).encode()
                     extensions.update(extension for task in dag.tasks for extension in task.template_ext)
-                    for _, named in named_files.of_tasks(spec.plan) if named_files else ():
+                    for _, named in (
+                        named_files.of_tasks(spec.plan) if named_files and game not in compiler.resolver.guests else ()
+                    ):
                         files.update(named)
                     games += 1
                 report.add(problems, game)
@@ -60,7 +65,7 @@ def command(path: Path, out: Path, env: str | None) -> None:
     click.echo(f"Wrote {count(games, 'DAG file')} and {count(len(files) - games, 'other file')} to {out}")
 
 
-def _file_name(game: str, taken: dict[str, bytes]) -> str:
+def _file_name(game: str, taken: Collection[str]) -> str:
     """The suffix keeps it from hiding a module of the game's name, as the dags folder is on the import path."""
     name = re.sub(r"\W", "_", game).lower()[:200]
     while f"{name}_dag.py" in taken:

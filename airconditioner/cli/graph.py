@@ -32,7 +32,7 @@ class _Picture(NamedTuple):
 
 
 @click.command("graph")
-@options.folder
+@options.project
 @click.argument("game")
 @options.environment
 @options.output_format("mermaid", "dot", "svg")

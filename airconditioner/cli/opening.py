@@ -52,13 +52,9 @@ def open_path(path: Path, environment: str | None) -> Opened:
     if environment:
         os.environ[ENVIRONMENT_VARIABLE] = environment
     sys.path += [str(path.resolve().parent), str(Path.cwd())]
-    if path.is_dir():
+    if path.suffix != ".py" or path.is_dir():
         return Opened([DAGBuilder.at(path)], {})
     source = Source(str(path), GameException)
-    if path.suffix != ".py":
-        raise exception_for(
-            [Problem(Place(source), "this is no folder and no DAG file", "name the folder that holds games.yaml")]
-        )
     builders: list[DAGBuilder] = []
     token = made_builders.set(builders)
     logging.getLogger("airconditioner").addFilter(lambda _: False)  # The command reports problems itself.

@@ -8,9 +8,8 @@ import click
 
 from airconditioner.builder import ENVIRONMENT_VARIABLE
 
-FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-folder = click.argument("path", type=FOLDER)
-folder_or_dag_file = click.argument("path", type=click.Path(exists=True, path_type=Path))
+PROJECT = click.Path(exists=True, path_type=Path)
+project = click.argument("path", type=PROJECT)
 environment = click.option(
     "--env", envvar=ENVIRONMENT_VARIABLE, metavar="NAME", help="Lay environments/NAME over the files."
 )

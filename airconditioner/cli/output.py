@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import os
 import re
@@ -64,7 +65,9 @@ def _from_here(problems: Sequence[Problem]) -> list[Problem]:
     def relative(source: Source) -> Source:
         path = Path(os.path.normpath(source.name))
         inside = path.is_relative_to(Path.cwd())
-        return Source(str(path.relative_to(Path.cwd())), source.kind, source.text) if inside else source
+        moved = copy.copy(source)
+        moved.name = moved.short_name = str(path.relative_to(Path.cwd())) if inside else source.name
+        return moved
 
     return [
         problem._replace(place=problem.place._replace(source=relative(problem.place.source))) for problem in problems

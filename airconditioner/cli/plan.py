@@ -18,7 +18,7 @@ from airconditioner.task_types import Registry
 
 
 @click.command("plan")
-@options.folder
+@options.project
 @click.argument("games", nargs=-1)
 @options.environment
 @options.output_format("text", "json")

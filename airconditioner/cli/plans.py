@@ -8,7 +8,7 @@ from datetime import UTC
 from pathlib import Path
 from typing import NamedTuple
 
-from airconditioner.builder import read_project
+from airconditioner.builder import DAGBuilder
 from airconditioner.cli.output import show_problems
 from airconditioner.diagnostics import Problems, Report, exception_for
 from airconditioner.plan import DagPlan
@@ -26,7 +26,7 @@ class Planned(NamedTuple):
 def plan_games(folder: Path, environment: str | None, games: Sequence[str] = ()) -> Planned:
     """Dates without a zone are read as UTC, since Airflow's setting is not known here."""
     gc.disable()  # A command is short-lived, and what it allocates stays in use.
-    resolver = Resolver(read_project(folder, environment), UTC)
+    resolver = Resolver(DAGBuilder.at(folder, environment).project(), UTC)
     resolver.require(list(games))
     report = Report()
     if not games:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from airconditioner.builder import read_project
+from airconditioner.builder import DAGBuilder
 from airconditioner.cli import options
 from airconditioner.cli.output import count
 from airconditioner.cli.writing import write_files
@@ -18,12 +18,12 @@ from airconditioner.model.project import Project
 
 
 @click.command("pools")
-@options.folder
+@options.project
 @click.argument("out", required=False, type=click.Path(dir_okay=False, path_type=Path))
 @options.environment
 def command(path: Path, out: Path | None, env: str | None) -> None:
     """Write pools.yaml as JSON for `airflow pools import`, to OUT or to the terminal."""
-    project = read_project(path, env)
+    project = DAGBuilder.at(path, env).project()
     pools = pools_of([project])
     if not project.lists_pools:
         raise click.ClickException(f"{path} has no pools.yaml")

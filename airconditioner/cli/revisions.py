@@ -1,4 +1,4 @@
-"""A folder as it is at a git revision."""
+"""A folder or a file as it is at a git revision."""
 
 from __future__ import annotations
 
@@ -15,9 +15,13 @@ import click
 @contextmanager
 def folder_at(folder: Path, revision: str) -> Iterator[Path | None]:
     """None if the folder is not in that revision. The repository's index and work tree are not touched."""
+    if folder.is_file():
+        with folder_at(folder.parent, revision) as above:
+            yield above / folder.name if above and (above / folder.name).exists() else None
+        return
     with TemporaryDirectory(prefix="airconditioner-") as scratch:
-        copy = Path(scratch, "tree")
-        copy.mkdir()
+        copy = Path(scratch, "tree", folder.resolve().name)  # An Oozie DAG may take its id from the name.
+        copy.mkdir(parents=True)
 
         def git(*arguments: str) -> str:
             environment = {**os.environ, "GIT_INDEX_FILE": str(Path(scratch, "index"))}

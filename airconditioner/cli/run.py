@@ -60,7 +60,7 @@ def _read_conf(_: click.Context, __: click.Parameter, text: str) -> object:
 
 
 @click.command("run")
-@options.folder_or_dag_file
+@options.project
 @click.argument("game")
 @click.option("--date", callback=_check_date, help="The logical date; now, or the game's nearest day, unless given.")
 @click.option("--conf", default="{}", callback=_read_conf, metavar="JSON", help="Values for the game's params.")

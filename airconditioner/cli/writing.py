@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -11,8 +12,8 @@ import click
 from airconditioner.diagnostics import listing
 
 
-def write_files(folder: Path, files: Mapping[str, bytes], *, replace: bool = False) -> None:
-    """Without `replace`, a file that is already there stops it."""
+def write_files(folder: Path, files: Mapping[str, bytes | Path], *, replace: bool = False) -> None:
+    """A path stands for a file to copy. Without `replace`, a file that is already there stops it."""
     taken = [name for name in files if (folder / name).exists() or (folder / name).is_symlink()]
     if taken and not replace:
         raise click.ClickException(f"{folder} already has {listing(taken, 4)}; choose another folder, or remove them")
@@ -27,7 +28,9 @@ def write_files(folder: Path, files: Mapping[str, bytes], *, replace: bool = Fal
                 staged[path] = path.with_name(f".{path.name}.new") if name in taken else path
                 with staged[path].open("xb") as file:
                     undo.callback(staged[path].unlink, missing_ok=True)
-                    file.write(content)
+                    file.write(b"" if isinstance(content, Path) else content)
+                if isinstance(content, Path):
+                    shutil.copy(content, staged[path])
             for path, written in staged.items():
                 written.replace(path)
             undo.pop_all()

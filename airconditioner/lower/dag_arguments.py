@@ -16,7 +16,7 @@ from airconditioner.lower.specs import Call, Installed
 from airconditioner.lower.values import Reader
 from airconditioner.model.games import Game
 from airconditioner.plan import DagPlan
-from airconditioner.source.nodes import Entry, Map, Scalar, Seq, describe
+from airconditioner.source.nodes import Entry, Map, Scalar, Seq, as_name, describe
 
 # Set by Airconditioner, or older spellings of `schedule`.
 _NOT_FOR_YAML = {"dag_id", "default_args", "params", "task_group", "schedule_interval", "timetable", "auto_register"}
@@ -28,6 +28,7 @@ _REFINED = {
     "tags": _TEXTS,
     "template_searchpath": _TEXTS,
 }
+_OOZIE_KEYS = {"oozie": "frequency", "timezone": "timezone", "processing_timezone": "processing_timezone"}
 _TIMETABLES = {
     (str, True): "airflow.timetables.interval.CronDataIntervalTimetable",
     (str, False): "airflow.timetables.trigger.CronTriggerTimetable",
@@ -63,10 +64,11 @@ class DagArguments:
             kwargs["start_date"] = start.astimezone(plan.zone)  # Airflow takes the DAG's zone from it.
         if end is not None:
             kwargs["end_date"] = end
-        if self._folder is not None:
-            folders = [self._folder / path for path in kwargs.get("template_searchpath") or ()]
-            kwargs["template_searchpath"] = [os.path.normpath(path.absolute()) for path in [*folders, self._folder]]
-        kwargs["doc_md"] = "\n\n".join(filter(None, [kwargs.get("doc_md"), _origins(plan, self._folder)]))
+        home = plan.folder or self._folder
+        if home is not None:
+            folders = [*(home / path for path in kwargs.get("template_searchpath") or ()), home]
+            kwargs["template_searchpath"] = list(dict.fromkeys(os.path.normpath(path.absolute()) for path in folders))
+        kwargs["doc_md"] = "\n\n".join(filter(None, [kwargs.get("doc_md"), _origins(plan, home)]))
         return kwargs
 
     def _value(self, entry: Entry, plan: DagPlan, problems: Problems) -> Any:
@@ -84,6 +86,8 @@ class DagArguments:
             ):  # Assets from `conf`.
                 return Reader(quote(name), plan.zone, installed, problems).read(entry.value, ANY)
             raise Misread(entry.value.place, "a schedule is no list", "for assets, write 'schedule: {assets: [...]}'")
+        if name == "schedule" and isinstance(entry.value, Map) and "oozie" in entry.value:
+            return _oozie_timetable(entry.value, plan, installed)
         value = Reader(quote(name), plan.zone, installed, problems).read(entry.value, self.shape(name))
         value = self._binder.checked(entry, value)
         if name == "schedule":
@@ -103,7 +107,9 @@ def _schedule(entry: Entry, value: Any, plan: DagPlan, installed: Installed) -> 
     if isinstance(entry.value, Map):
         if list(value) != ["assets"] or not value["assets"]:
             raise Misread(
-                entry.value.place, "a schedule that is a mapping has one key, 'assets'", "write {assets: [uri, ...]}"
+                entry.value.place,
+                "a schedule that is a mapping has one key, 'assets'",
+                "write {assets: [uri, ...]}, or {oozie: days(1)}",
             )
         return value["assets"]
     if isinstance(value, timedelta) and value <= timedelta():
@@ -124,6 +130,22 @@ def _schedule(entry: Entry, value: Any, plan: DagPlan, installed: Installed) -> 
         {"cron": value, "timezone": str(plan.zone)} if isinstance(value, str) else {"delta": value},
         entry.value.place,
     )
+
+
+def _oozie_timetable(schedule: Map, plan: DagPlan, installed: Installed) -> Call | None:
+    for name, entry in schedule.items():
+        if name not in _OOZIE_KEYS:
+            raise Misread(
+                entry.place, f"an Oozie schedule has no key {quote(name)}", suggest(name, _OOZIE_KEYS, "remove it")
+            )
+    if plan.data_interval:
+        raise Misread(schedule.place, "an Oozie schedule has no data intervals", "remove 'data_interval'")
+    stated = {_OOZIE_KEYS[name]: as_name(entry.value, quote(name)).text for name, entry in schedule.items()}
+    start = plan.window.moments[0]
+    timetable = imports.known("airconditioner.runtime.oozie.timetable.OozieTimetable", installed)
+    if start is None:
+        return None
+    return Call(timetable, {"timezone": str(plan.zone), **stated, "start": start.isoformat()}, schedule.place)
 
 
 def _origins(plan: DagPlan, folder: Path | None) -> str:

@@ -78,7 +78,8 @@ class Lowering:
         """Imports each type only when the ones before it did not do."""
 
         def type_names(found: Problems) -> dict[str, Scalar]:
-            return {variant.type.text: variant.type for variant in self._project.variants(found)}
+            views = [self._project, *(self._project.within([cluster]) for cluster in self._project.private_tasks)]
+            return {variant.type.text: variant.type for view in views for variant in view.variants(found)}
 
         unreadable = Problems(self._project.tasks.unreadable)
         for text, name in (self._project.once("types", type_names, unreadable) or {}).items():

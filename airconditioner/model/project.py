@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import copy
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
 
-from airconditioner.diagnostics import Kind, Misread, NoTaskException, Problem, Problems, quote, suggest
+from airconditioner.diagnostics import Kind, Misread, NoTaskException, Place, Problem, Problems, quote, suggest
 from airconditioner.model.clusters import Members, read_cluster
 from airconditioner.model.dependencies import Dependency, read_dependencies
 from airconditioner.model.games import merge_games
@@ -14,7 +16,7 @@ from airconditioner.model.pools import Pool, read_pool
 from airconditioner.model.tasks import Variant, all_variants, pick_variant, read_variant
 from airconditioner.source.documents import Documents, Section
 from airconditioner.source.merge import Merge, merge, merge_entries
-from airconditioner.source.nodes import Entry, Map, Scalar, as_mapping
+from airconditioner.source.nodes import Entry, Map, Scalar, as_mapping, text_node
 
 T = TypeVar("T")
 
@@ -24,11 +26,24 @@ def is_hidden(name: str) -> bool:
     return name.startswith(".")
 
 
+class Guests(Protocol):
+    """Games from another front end. Each is a project of its own, which nothing of the YAML changes."""
+
+    @property
+    def places(self) -> Mapping[str, Place]: ...
+
+    def documents(self, game: str, /) -> Documents: ...
+
+    def files(self, game: str, /) -> Mapping[str, Path]:
+        """Those that its tasks need, by their path in the project."""
+
+
 class Project:
     """Each look-up adds the problems of what it touched to the caller's list, however often it is asked."""
 
-    def __init__(self, documents: Documents) -> None:
+    def __init__(self, documents: Documents, guests: Guests | None = None) -> None:
         self.folder = documents.folder
+        self.guests = guests
         self.faults = Problems(documents.faults)
         self.unreadable_overlay = Problems()
         self.games = self._section(documents, "games", merge_games)
@@ -36,11 +51,36 @@ class Project:
         self.clusters = self._section(documents, "clusters", merge)
         self.dependencies = self._section(documents, "dependencies", merge)
         self.pools = self._section(documents, "pools", merge)
+        self.tasks, self.private_tasks = self._without_private(self.tasks)
+        self.dependencies, self.private_dependencies = self._without_private(self.dependencies)
         self._sources = documents.sources
         if documents.overlay:
             self.faults += documents.overlay.faults
             self._sources += documents.overlay.sources
         self._read: dict[object, tuple[Any, tuple[Problem, ...]]] = {}
+
+    def within(self, clusters: Iterable[str]) -> Project:
+        """The project as a game with these clusters sees it: their own tasks hide the common ones of the same name."""
+        own = tuple(name for name in clusters if name in self.private_tasks or name in self.private_dependencies)
+        if not own:
+            return self
+
+        def view(_: Problems) -> Project:
+            project = copy.copy(self)
+            project._read = {}
+            tasks = [entry for name in reversed(own) for entry in self.private_tasks.get(name, ())]
+            hidden = {entry.name for entry in tasks}
+            dependencies = [entry for name, entry in self.dependencies.entries.items() if name not in hidden]
+            dependencies += (entry for name in reversed(own) for entry in self.private_dependencies.get(name, ()))
+            project.tasks = self.tasks._replace(
+                entries=Map(self.tasks.entries.place, [*self.tasks.entries.values(), *tasks])
+            )
+            project.dependencies = self.dependencies._replace(
+                entries=Map(self.dependencies.entries.place, dependencies)
+            )
+            return project
+
+        return self.once(("within", own), view, Problems()) or self
 
     @cached_property
     def has_outputs(self) -> bool:
@@ -127,6 +167,18 @@ class Project:
             )
 
         return self.once((noun, name.text, name.place), complain, problems)
+
+    def _without_private(self, section: Section) -> tuple[Section, dict[str, list[Entry]]]:
+        """An entry named `cluster/task` belongs to that cluster."""
+        private: dict[str, list[Entry]] = {}
+        common = Map(section.entries.place)
+        for name, entry in section.entries.items():
+            cluster, _, task = name.rpartition("/")
+            if cluster and cluster in self.clusters.entries:
+                private.setdefault(cluster, []).append(entry._replace(key=text_node(task, entry.place)))
+            else:
+                common[name] = entry
+        return section._replace(entries=common), private
 
     def _section(self, documents: Documents, name: str, merge_entry: Merge) -> Section:
         base = documents.sections[name]

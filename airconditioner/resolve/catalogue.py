@@ -14,7 +14,7 @@ from airconditioner.model.games import merge_games, with_one_home_each
 from airconditioner.model.project import Project, is_hidden
 from airconditioner.model.tasks import DEFAULT
 from airconditioner.source import limits
-from airconditioner.source.nodes import Entry, Map, Node, as_list, as_mapping, as_name, is_tagged, mismatch
+from airconditioner.source.nodes import Entry, Map, Node, as_list, as_mapping, as_name, is_tagged, mismatch, text_node
 
 _PLACEHOLDER = r"\{(\w+)\}"
 
@@ -47,6 +47,11 @@ def list_games(project: Project) -> dict[str, Listing]:
             else:
                 games[game] = Listing(entry, combination)
     return games
+
+
+def list_guests(project: Project) -> dict[str, Listing]:
+    places = project.guests.places if project.guests else {}
+    return {game: Listing(Entry(text_node(game, place), NOTHING)) for game, place in places.items()}
 
 
 def lineage_of(project: Project, entry: Entry, problems: Problems) -> tuple[Entry, ...]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from airconditioner.diagnostics import GameException, Place, Problem, Problems, exception_for, listing, quote, suggest
 from airconditioner.model.project import Project
 from airconditioner.plan import ClusterPlan, DagPlan
-from airconditioner.resolve.catalogue import list_games
+from airconditioner.resolve.catalogue import list_games, list_guests
 from airconditioner.resolve.conditions import branch_labels, check_conditions
 from airconditioner.resolve.delays import chain_delays
 from airconditioner.resolve.edges import Linker, stray_keys
@@ -27,6 +27,7 @@ class Draft(NamedTuple):
 
     plan: DagPlan
     roster: Roster
+    project: Project  # As the game sees it.
 
 
 class Resolver:
@@ -35,7 +36,8 @@ class Resolver:
     def __init__(self, project: Project, zone: tzinfo) -> None:
         self.project = project
         self.zone = zone
-        self.games = list_games(project)
+        self.guests = list_guests(project)
+        self.games = {**list_games(project), **self.guests}
 
     def plan(self, game: str, problems: Problems) -> DagPlan | None:
         """With errors the plan is partial, and good only for finding more of them."""
@@ -71,23 +73,24 @@ class Resolver:
         hint = suggest(game, self.games, f"the games are {listing(list(self.games))}" if self.games else "define it")
         return self.hiding_games or [Problem(place, f"there is no game {quote(game)}", hint)]
 
-    @cached_property
-    def _stray_keys(self) -> list[tuple[Problems, set[str]]]:
-        return stray_keys(self.project)
-
     def _draft(self, game: str, problems: Problems) -> Draft | None:
-        project = self.project
-        problems += self.games[game].problems
-        if problems:
+        project, listed = self.project, self.games[game]
+        if project.guests and game in self.guests:
+            project = Project(project.guests.documents(game))
+            listed = list_games(project)[game]
+            problems += project.faults
+        problems += listed.problems
+        if problems.errors:
             return None
-        head = read_head(project, game, self.games[game], self.zone, problems)
+        head = read_head(project, game, listed, self.zone, problems)
+        project = project.within(use.name.text for use in head.game.clusters)
         roster = Roster(project, head, problems)
         problems += project.unreadable_overlay
         if roster.seats or roster.broken:
             check_needs_of_tasks(head, problems)
             problems += project.dependencies.unreadable
-        for stray, listed in self._stray_keys:
-            if any(task in roster for task in listed):
+        for stray, below in project.once("strays", lambda _: stray_keys(project), Problems()) or ():
+            if any(task in roster for task in below):
                 problems += stray
 
         layers = cluster_layers(head, problems)
@@ -126,7 +129,8 @@ class Resolver:
             tasks=tasks,
             waits=linker.waits,
             branch_labels=labels,
+            folder=project.folder,
             complete=roster.known_in_full and not roster.broken,
             settings=tuple(head.written[key] for key in ("timezone", "data_interval") if key in head.written),
         )
-        return Draft(plan, roster)
+        return Draft(plan, roster, project)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from airconditioner.diagnostics import DependencyException, Problems
+from airconditioner.diagnostics import DependencyException, Problems, quote, suggest
 from airconditioner.model.base import NOTHING
 from airconditioner.model.project import Project, is_hidden
 from airconditioner.model.tasks import NO_TASK, Variant
@@ -21,7 +21,8 @@ from airconditioner.source.nodes import Map, Scalar
 def survey(project: Project, plans: list[DagPlan], problems: Problems) -> None:
     for name, entry in project.clusters.entries.items():
         for member, _ in ({} if is_hidden(name) else project.cluster(entry.key, problems) or {}).values():
-            project.task(member, problems)
+            project.within([name]).task(member, problems)
+    _survey_private(project, problems)
     _survey_dependencies(project, problems)
     _survey_waits(plans, problems)
 
@@ -49,6 +50,15 @@ def unused_variants(resolver: Resolver, plans: list[DagPlan], problems: Problems
             # With several types, the arguments may be meant for just one of them.
             if arguments and member not in used_members and len({variant.type.text for variant in variants}) == 1:
                 yield alone(variants[0], member, arguments)
+
+
+def _survey_private(project: Project, problems: Problems) -> None:
+    for private in (project.private_tasks, project.private_dependencies):
+        for cluster, entries in private.items():
+            members = project.cluster(project.clusters.entries[cluster].key, problems)
+            for entry in (entry for entry in entries if members is not None and entry.name not in members):
+                hint = suggest(entry.name, members or (), "list it in clusters.yaml, or remove it here")
+                problems.error(entry.place, f"cluster {quote(cluster)} has no task {quote(entry.name)}", hint)
 
 
 def _survey_dependencies(project: Project, problems: Problems) -> None:

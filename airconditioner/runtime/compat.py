@@ -38,6 +38,10 @@ _SILENT.setLevel(logging.CRITICAL + 1)
 _IN_AIRFLOW_2 = {
     "airflow.sdk.Asset": "airflow.datasets.Dataset",
     "airflow.sdk.BaseOperator": "airflow.models.baseoperator.BaseOperator",
+    "airflow.sdk.BaseSensorOperator": "airflow.sensors.base.BaseSensorOperator",
+    "airflow.sdk.PokeReturnValue": "airflow.sensors.base.PokeReturnValue",
+    "airflow.sdk.Connection": "airflow.models.connection.Connection",
+    "airflow.sdk.io.get_fs": "airflow.io.get_fs",
     "airflow.sdk.DAG": "airflow.models.dag.DAG",
     "airflow.sdk.Param": "airflow.models.param.Param",
     "airflow.sdk.definitions.param.ParamsDict": "airflow.models.param.ParamsDict",
@@ -86,6 +90,22 @@ def count_instances(context: Any, task_id: str, states: list[str] | None = None)
     if AIRFLOW_3:
         return int(own.get_ti_count(dag_id=own.dag_id, task_ids=[task_id], run_ids=[own.run_id], states=states))
     return sum(instance.task_id == task_id for instance in context["dag_run"].get_task_instances(state=states))
+
+
+def task_states(context: Any) -> dict[str, str | None]:
+    """Of the current run, by task."""
+    own = context["ti"]
+    if AIRFLOW_3:
+        return dict(own.get_task_states(dag_id=own.dag_id, run_ids=[own.run_id]).get(own.run_id, {}))
+    return {instance.task_id: instance.state for instance in context["dag_run"].get_task_instances()}
+
+
+def connection_or_none(connection_id: str) -> Any:
+    connection = load("airflow.sdk.Connection")
+    try:
+        return (connection.get if AIRFLOW_3 else connection.get_connection_from_secrets)(connection_id)
+    except load("airflow.exceptions.AirflowNotFoundException"):
+        return None
 
 
 def tasks_in_flight(dag_id: str, *, on_worker: bool) -> dict[str, int]:

@@ -72,6 +72,10 @@ def read_folder(folder: Path, environment: str | None = None) -> Documents:
     return base._replace(overlay=_read_sections(folder / "environments" / environment, folder, required=()))
 
 
+def holds_yaml(folder: Path) -> bool:
+    return any(next(_files_of(folder, name), None) for name in ("games", "tasks", "clusters"))
+
+
 def read_conf(conf: Mapping[str, object]) -> Documents:
     faults = Problems()
     sections = {}

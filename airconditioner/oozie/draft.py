@@ -1,0 +1,125 @@
+"""One DAG while it is being translated: its parts as plain data, and all that it needs."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from airconditioner.diagnostics import Misread, Place, Problems, quote
+from airconditioner.oozie import limits
+from airconditioner.oozie.files import OozieSource, Text
+from airconditioner.oozie.library import Library
+from airconditioner.oozie.passwords import CONNECTION_PREFIX, is_password, password_spans, reference_to
+from airconditioner.oozie.references import REFERENCE
+from airconditioner.plan import HELPER_MARK, LONGEST_ID
+from airconditioner.resolve.names import valid_id
+
+_ONLY_A_PROPERTY = re.compile(r"""\$\{\s*(?:([\w.-]+)|\w+:conf\(\s*['"]([^'"]+)['"]\s*\))\s*\}""")
+
+
+class Way(NamedTuple):
+    """One way in which a task can be reached, as dependencies.yaml would state it."""
+
+    task: str
+    failed: bool = False
+    handled: bool = False
+    branch: str | None = None
+
+
+class Task(NamedTuple):
+    """It needs one way of each of its `needs`. `group` is the sub-workflow that it is part of."""
+
+    place: Place
+    settings: dict[str, Any]
+    needs: list[list[Way]]
+    group: str = ""
+
+
+@dataclass
+class Draft:
+    """`passwords` are the properties that only their use shows to be one."""
+
+    id: str
+    place: Place
+    library: Library
+    passwords: set[str]
+    problems: Problems
+    is_triggered: bool
+    settings: dict[str, Any] = field(default_factory=dict)
+    params: dict[str, Any] = field(default_factory=dict)
+    tasks: dict[str, Task] = field(default_factory=dict)
+    used: set[str] = field(default_factory=set)
+    uses_all: bool = False
+    required: dict[str, Place] = field(default_factory=dict)
+    optional: dict[str, Place] = field(default_factory=dict)
+    connections: dict[str, str] = field(default_factory=dict)
+    packages: set[str] = field(default_factory=set)
+    clients: set[str] = field(default_factory=set)
+    files: dict[str, Path] = field(default_factory=dict)
+    search_path: dict[Path, None] = field(default_factory=dict)
+    _ids: set[str] = field(default_factory=set)
+    _hidden: dict[tuple[Place, int], str] = field(default_factory=dict)
+
+    def new_id(self, wish: str, place: Place) -> str:
+        if len(self._ids) >= limits.TASKS:
+            raise TooLarge(place, f"this DAG grows past the limit of {limits.TASKS:,} tasks", "split the workflow")
+        base = task_id = without_helper_mark(valid_id(wish))
+        number = 1
+        while task_id in self._ids:
+            number += 1
+            task_id = f"{base[: LONGEST_ID - 8]}_{number}"
+        self._ids.add(task_id)
+        return task_id
+
+    def use_folder(self, folder: Path) -> str:
+        """An application's folder, by its path from one of the folders in which tasks look for files."""
+        self.search_path.update(dict.fromkeys([self.library.root, self.library.base(folder)]))
+        return self.library.key(folder)
+
+    def is_password(self, name: str) -> bool:
+        return name in self.passwords or is_password(name)
+
+    def connection_for(self, label: str, place: Place) -> str:
+        """The connection that is to hold a password in place of the files."""
+        connection = CONNECTION_PREFIX + re.sub("[^a-z0-9]+", "_", f"{self.id} {label}".lower())[-200:]
+        purpose = f"the password {quote(label)}"
+        while self.connections.get(connection, purpose) != purpose:
+            connection += "_"
+        if connection not in self.connections:
+            self.connections[connection] = purpose
+            hint = f"create the Airflow connection {connection}, with it as the password"
+            self.problems.warn(place, f"{purpose} is not copied", hint)
+        return connection
+
+    def without_passwords(self, value: Text, label: str, *, secret: bool = False, one_argument: bool = True) -> Text:
+        """With a reference to a connection in place of each. If `secret`, the whole value is one."""
+        spans = [(0, len(value))] if secret and value else password_spans(value, one_argument=one_argument)
+        result = str(value)
+        for start, end in reversed(spans):
+            password = value[start:end]
+            if named := _ONLY_A_PROPERTY.fullmatch(password):
+                self.passwords.add(named[1] or named[2])
+            elif not re.fullmatch(r"\$\{[^}]*\}", password):
+                if isinstance(value.place.source, OozieSource):
+                    value.place.source.passwords.add(password)
+                self.passwords.update(REFERENCE.findall(password))
+                result = result[:start] + reference_to(self._connection_at(value.place, start, label)) + result[end:]
+        return Text(result, value.place)
+
+    def _connection_at(self, place: Place, offset: int, label: str) -> str:
+        if (place, offset) not in self._hidden:
+            taken = set(self.connections.values())
+            labels = (label if number == 1 else f"{label} {number}" for number in range(1, len(taken) + 2))
+            free = next(label for label in labels if f"the password {quote(label)}" not in taken)
+            self._hidden[place, offset] = self.connection_for(free, place)
+        return self._hidden[place, offset]
+
+
+class TooLarge(Misread):
+    """Ends the translation of a DAG."""
+
+
+def without_helper_mark(name: str) -> str:
+    return re.sub(rf"{re.escape(HELPER_MARK)}+", "._", name)

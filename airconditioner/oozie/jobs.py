@@ -1,0 +1,198 @@
+"""Which DAGs a path holds: each definition with the properties that it is submitted with, and its id."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from airconditioner.diagnostics import Misread, Place, Problem, Problems, listing, quote
+from airconditioner.model.tasks import DEFAULT
+from airconditioner.oozie.draft import without_helper_mark
+from airconditioner.oozie.elements import Element
+from airconditioner.oozie.files import Text
+from airconditioner.oozie.library import Definition, Library, home_of
+from airconditioner.oozie.links import link_of, workflows_of
+from airconditioner.oozie.properties import Properties, read_configuration
+from airconditioner.oozie.references import APPLICATION_PATH
+from airconditioner.oozie.scope import GAP, Scope, undefined_in, with_references
+from airconditioner.resolve.names import valid_id
+
+PATH_PROPERTIES = {
+    "workflow": APPLICATION_PATH,
+    "coordinator": "oozie.coord.application.path",
+    "bundle": "oozie.bundle.application.path",
+}
+_PARTS: dict[str, Any] = {kind: kind for kind in PATH_PROPERTIES}
+
+
+@dataclass
+class Job:
+    """`properties` are stronger than the definition's own. `settings` are those that its bundle adds to the game."""
+
+    definition: Definition
+    properties: Properties = field(default_factory=dict)
+    is_submitted: bool = False
+    name: Text | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    problems: Problems = field(default_factory=Problems)
+    id: str = ""
+    is_triggered: bool = False
+
+    @property
+    def place(self) -> Place:
+        return self.name.place if self.name else self.definition.root.place
+
+    def scope(self, library: Library) -> Scope:
+        path, kind, _ = self.definition
+        own = {**library.defaults(self.definition), **self.properties}
+        scope = Scope(path.parent, self.name or self.definition.name, own, _PARTS[kind])
+        if PATH_PROPERTIES[kind] in own:
+            scope.remote = scope.value(PATH_PROPERTIES[kind])
+        return scope
+
+
+def list_jobs(library: Library, overrides: Properties, taken: Collection[str]) -> dict[str, Job]:
+    """A definition that another one starts is a DAG of its own only if a properties file submits it."""
+    reaches = []
+    for definition in library.definitions:
+        job = _job_of(definition, library, overrides)
+        members = _members(job, library) if definition.kind == "bundle" else [job]
+        started = {member.definition.path: (member.definition, False) for member in members if member is not job}
+        for member in members:
+            with Problems().noting():  # Translating it tells of the mistake.
+                started.update(workflows_of(member.definition, member.scope(library), library))
+        reaches.append((job, members, started))
+    jobs: list[Job] = []
+    covered: set[Path] = set()
+    triggered: dict[Path, Definition] = {}
+    for job, members, started in sorted(reaches, key=lambda reach: (reach[0].definition.kind, -len(reach[2]))):
+        if job.is_submitted or job.definition.path not in covered:
+            jobs += members
+            covered.update(started)
+            triggered.update((path, other) for path, (other, is_triggered) in started.items() if is_triggered)
+    listed = {job.definition.path for job in jobs}
+    jobs += (_job_of(other, library, overrides) for path, other in triggered.items() if path not in listed)
+    for job in jobs:
+        job.is_triggered = job.definition.path in triggered
+    return _with_ids(sorted(jobs, key=lambda job: job.definition.path), library, taken)
+
+
+def _job_of(definition: Definition, library: Library, overrides: Properties) -> Job:
+    job = Job(definition)
+    home, key = home_of(definition.path.parent), PATH_PROPERTIES[definition.kind]
+    usual = home / "job.properties"
+    submitting = []
+    for path in sorted(home.glob("*.properties"), key=lambda path: (path != usual, path.name)):
+        try:
+            properties = library.properties(path)
+        except Misread as misread:
+            job.problems += [misread.problem] if path == usual else []
+            continue
+        if path == usual:
+            job.properties = properties
+        named = properties.get(key, "").rstrip("/").rpartition("/")[2]
+        if key in properties and definition.path.name == (
+            named if named.endswith(".xml") else f"{definition.kind}.xml"
+        ):
+            submitting.append((path, properties))
+    if submitting:
+        job.is_submitted, job.properties = True, submitting[0][1]
+    if len(submitting) > 1 and submitting[0][0] != usual and not overrides:
+        names = [path.name for path, _ in submitting]
+        message = f"several files submit this {definition.kind}, and the first is used: {listing(names)}"
+        job.problems.warn(job.place, message, "choose with --properties, or name one of them job.properties")
+    job.properties = {**job.properties, **overrides}
+    return job
+
+
+def _members(bundle: Job, library: Library) -> list[Job]:
+    """A bundle that cannot be read stands for itself, with its problem."""
+    try:
+        root = bundle.definition.element.expect("parameters", "controls", "coordinator", attributes=["name"])
+        scope = bundle.scope(library)
+        name = scope.known(scope.name)
+        tag = _path_id(bundle.definition, library) if GAP.search(name) else name
+        members = [
+            _member(call, bundle, scope, library) for call in root.all("coordinator") or [root.required("coordinator")]
+        ]
+        for member in members:
+            member.settings["tags"] = [tag[:100]]
+            member.problems += bundle.problems
+            for controls in root.all("controls"):
+                for kick_off in controls.expect("kick-off-time").children:
+                    message = "<kick-off-time> is not carried over: the DAG's runs begin at the coordinator's own start"
+                    member.problems.warn(kick_off.place, message, "keep the DAG paused until that time")
+    except Misread as misread:
+        bundle.problems.append(misread.problem)
+        return [bundle]
+    return members
+
+
+def _member(call: Element, bundle: Job, scope: Scope, library: Library) -> Job:
+    member = Job(bundle.definition, name=call.attribute("name"))
+    with member.problems.noting():
+        call.expect("app-path", "configuration", attributes=("name", "critical", "enabled"))
+        member.properties = dict(scope.own)
+        for name, written in read_configuration(call.one("configuration")).items():
+            # What the bundle's expression leaves open stays a reference, for the coordinator to ask for.
+            value = with_references(scope.known(written))
+            member.properties.update({} if value == f"${{{name}}}" else {name: Text(value, written.place)})
+        link = link_of(call, scope, library, "coordinator")
+        if link.definition is None:
+            raise Misread(
+                link.path.place, f"the coordinator at {link.shown} is not found", "convert a folder that holds both"
+            )
+        if link.is_guess:
+            message = f"the coordinator at {link.shown} is not found, so the one beside the bundle stands for it"
+            member.problems.warn(link.path.place, message, "if it is another, convert a folder that holds both")
+        member.definition = link.definition
+        member.properties[PATH_PROPERTIES["coordinator"]] = Text(with_references(link.target), link.path.place)
+        if (enabled := call.optional_attribute("enabled")) and scope.known(enabled).lower() != "true":
+            member.settings["is_paused_upon_creation"] = True
+        if (critical := call.optional_attribute("critical")) and scope.known(critical).lower() == "true":
+            message = "'critical' is not carried over: a broken DAG never stops the others"
+            member.problems.warn(critical.place, message, "remove it")
+    return member
+
+
+def _with_ids(jobs: list[Job], library: Library, taken: Collection[str]) -> dict[str, Job]:
+    names: list[str | None] = []
+    for job in jobs:
+        names.append(None)
+        with Problems().noting():
+            scope = job.scope(library)
+            names[-1] = scope.known(scope.name)
+    wishes = [None if not name or GAP.search(name) else _valid(name) for name in names]
+    counts = Counter([*wishes, *taken, DEFAULT])
+    used = {wish for wish, count in counts.items() if count == 1} | {*taken, DEFAULT}
+    for job, name, wish in zip(jobs, names, wishes, strict=True):
+        if wish and counts[wish] == 1:
+            job.id = wish
+            continue
+        stem = _path_id(job.definition, library)
+        others = (f"{stem}.{job.definition.kind}", *(f"{stem}.{number}" for number in range(2, len(jobs) + 3)))
+        job.id = stem if stem not in used else next(other for other in others if other not in used)
+        used.add(job.id)
+        if name is not None:
+            cause = (
+                "is used twice" if wish else f"holds {listing(undefined_in(name)) or 'a value'}, which is not defined"
+            )
+            place = job.name.place if job.name else job.definition.name.place
+            message = f"the name {quote(with_references(name))} {cause}, so the DAG's id is {quote(job.id)}"
+            job.problems.append(Problem(place, message, "rename it" if wish else "define it with -D", "warning"))
+    return {job.id: job for job in jobs}
+
+
+def _path_id(definition: Definition, library: Library) -> str:
+    home = home_of(definition.path.parent)
+    folder = home.name if library.root.is_relative_to(home) else library.key(home)
+    stem = "" if definition.path.stem == definition.kind else f"/{definition.path.stem}"
+    return _valid((folder + stem).replace("/", "."))[-230:]
+
+
+def _valid(name: str) -> str:
+    return without_helper_mark(re.sub(r"^\.", "_", valid_id(name)))

@@ -1,0 +1,66 @@
+"""The task that starts a workflow with its properties: inside the same DAG, or as a run of another."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from airconditioner.diagnostics import quote
+from airconditioner.oozie.draft import Draft
+from airconditioner.oozie.elements import Element
+from airconditioner.oozie.library import Library
+from airconditioner.oozie.links import Link
+from airconditioner.oozie.needs import Needs
+from airconditioner.oozie.properties import Properties, read_configuration
+from airconditioner.oozie.references import param_name
+from airconditioner.oozie.scope import Scope
+from airconditioner.oozie.templates import Templates, param_code, template
+
+
+def start_settings(child: Scope, parent: Templates, draft: Draft, needs: Needs) -> dict[str, Any]:
+    """Call it when the workflow is translated, which shows what it lacks."""
+    supplied = needs.supplied.get(child, {})
+    return {
+        "type": "oozie_start",
+        "configuration": {
+            **_given(child.given, parent, draft),
+            **{name: template([param_code(param_name(param))]) for name, param in supplied.items()},
+        },
+        "defaults": {name: needs.stored(child, name) for name in child.own if not draft.is_password(name)},
+        "propagate": child.propagates,
+    }
+
+
+def trigger_settings(
+    call: Element,
+    link: Link,
+    other: Draft | None,
+    scope: Scope,
+    parent: Templates,
+    draft: Draft,
+    needs: Needs,
+    library: Library,
+) -> dict[str, Any]:
+    """`other` is the workflow's own DAG, if it was found."""
+    dag_id = other.id if other else link.would_be(library, f"{draft.id}.workflow")
+    if other is None:
+        message = f"the workflow at {link.shown} is not found, so the task triggers the DAG {quote(dag_id)}"
+        hint = "convert a folder that holds both, or deploy that workflow under this id"
+        draft.problems.warn(link.path.place, message, hint)
+    given = read_configuration(call.one("configuration"))
+    propagates = scope.part == "coordinator" or call.one("propagate-configuration") is not None
+    draft.uses_all |= propagates
+    for name in other.required.keys() - given.keys() if other and propagates else ():
+        needs.note(scope, name, link.path.place)
+    return {
+        "type": "oozie_trigger",
+        "trigger_dag_id": dag_id,
+        "conf": _given(given, parent, draft),
+        "propagate": propagates,
+    }
+
+
+def _given(given: Properties, parent: Templates, draft: Draft) -> dict[str, Any]:
+    return {
+        name: parent.text(value, name, secret=draft.is_password(name), one_argument=False)
+        for name, value in given.items()
+    }

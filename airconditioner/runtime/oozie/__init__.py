@@ -1,0 +1,1 @@
+"""What DAGs from Oozie need while they run: operators, template macros and a timetable."""
