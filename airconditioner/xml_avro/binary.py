@@ -17,8 +17,10 @@ _MORE = [bytes((low, high)) for high in range(128, 256) for low in range(128, 25
 
 
 def long(number: int) -> bytes:
-    rest = number << 1 if number >= 0 else ~(number << 1)
-    encoded = b""
+    rest = number + number if number >= 0 else ~(number + number)
+    if rest <= 0x3FFF:
+        return _LAST[rest]
+    encoded, rest = _MORE[rest & 0x3FFF], rest >> 14
     while rest > 0x3FFF:
         encoded += _MORE[rest & 0x3FFF]
         rest >>= 14

@@ -7,7 +7,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -78,9 +78,7 @@ def xml_to_avro(
     )
     fingerprint = retry_key and _fingerprint(retry_key, task, listed)
     if receipt is not None:
-        with suppress(ValueError, LookupError, TypeError):
-            return Summary(**json.loads(receipt)[fingerprint])
-        raise target.exists_already()
+        return _adopted(target, receipt, fingerprint)
 
     if any(location.is_in_this_process for location in (target.location, *(file.location for file in listed.files))):
         workers = 1
@@ -148,6 +146,15 @@ def _engine(name: str, workers: int | None, spark_conf: Mapping[str, str] | None
     from airconditioner.xml_avro.spark import Spark
 
     return Spark(workers, spark_conf or {})
+
+
+def _adopted(target: Output, receipt: bytes, fingerprint: str | None) -> Summary:
+    try:
+        summary = Summary(**json.loads(receipt)[fingerprint])
+    except (ValueError, LookupError, TypeError):
+        raise target.exists_already() from None
+    target.adopt(summary.parts)
+    return summary
 
 
 def _fingerprint(key: str, task: Task, listed: Listing) -> str:

@@ -33,8 +33,9 @@ class Finder:
     def outermost(self, elements: Iterable[_Element]) -> list[_Element]:
         """The records among these elements and below them, without those inside other records."""
         found = []
+        known = {} if self.prefix else self._has_the_name
         for element in elements:
-            if self.is_record(element):
+            if known.get(element.tag) or self.is_record(element):
                 found.append(element)
             elif len(element):
                 found += self.outermost(element)

@@ -7,6 +7,7 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from airconditioner.xml_avro.errors import accessing, refusal
@@ -32,8 +33,8 @@ class Listing:
 
     def __init__(self, inputs: Iterable[str], storage: Storage) -> None:
         self.hidden: dict[str, None] = {}
-        self._files: dict[Location, File] = {}
-        self._folders: set[tuple[int, int]] = set()
+        self._files: dict[object, File] = {}
+        self._folders: set[str] = set()
         self._taken = 0
         for address in inputs:
             before = self._taken
@@ -50,7 +51,7 @@ class Listing:
         if location.system is None:
             if not os.path.lexists(location.path):
                 return False
-            self._add_local(os.path.realpath(location.path))
+            self._add_local(location.path, os.path.realpath(location.path))
             return True
         try:
             details = location.system.info(location.path)
@@ -89,34 +90,36 @@ class Listing:
             else:
                 self._add(match)
 
-    def _add_local(self, path: str) -> None:
+    def _add_local(self, path: str, real_path: str) -> None:
         try:
             status = os.stat(path)  # noqa: PTH116 (A Path costs more than the call.)
         except OSError as error:
             raise refusal(path, f"cannot read the file: {error.strerror}") from None
         if stat.S_ISREG(status.st_mode):
-            self._keep(File(Location(path), status.st_size, status.st_mtime_ns))
+            self._keep(real_path, File(Location(path), status.st_size, status.st_mtime_ns))
         elif not stat.S_ISDIR(status.st_mode):
             raise refusal(path, "this is neither a file nor a folder", "save the XML to a file")
-        elif (status.st_dev, status.st_ino) in self._folders:  # Named twice, or a link in a circle.
+        elif real_path in self._folders:  # Named twice, or a link in a circle.
             self._taken += 1
         else:
-            self._folders.add((status.st_dev, status.st_ino))
+            self._folders.add(real_path)
             with accessing(path, "list the files"):
-                names = sorted(os.listdir(path))  # noqa: PTH208
-            for name in names:
-                inner = f"{path}/{name}"
-                if name.startswith(_HIDDEN):
-                    self.hidden[inner] = None
+                entries = sorted(os.scandir(path), key=attrgetter("name"))
+            for entry in entries:
+                if entry.name.startswith(_HIDDEN):
+                    self.hidden[entry.path] = None
+                elif entry.is_symlink():
+                    self._add_local(entry.path, os.path.realpath(entry.path))
                 else:
-                    self._add_local(inner)
+                    self._add_local(entry.path, entry.path if path == real_path else f"{real_path}/{entry.name}")
 
     def _add_remote(self, location: Location, details: dict[str, Any]) -> None:
-        self._keep(File(location, details.get("size"), next(filter(None, map(details.get, _VERSION_KEYS)), None)))
+        version = next(filter(None, map(details.get, _VERSION_KEYS)), None)
+        self._keep(location, File(location, details.get("size"), version))
 
-    def _keep(self, file: File) -> None:
+    def _keep(self, identity: object, file: File) -> None:
         self._taken += 1
-        self._files.setdefault(file.location, file)
+        self._files.setdefault(identity, file)
 
 
 def split_inputs(inputs: str) -> list[str]:

@@ -190,7 +190,7 @@ class Converter:
 
     def _inner_records(self) -> Iterator[bytes]:
         """In the order of their start tags."""
-        found = list(dict.fromkeys(self._skipper.inner_records))
+        found = self._skipper.inner_records.copy()
         self._skipper.inner_records.clear()
         for element in found:
             yield self._encode(element)

@@ -19,14 +19,16 @@ from airconditioner.xml_avro.errors import ConversionException, accessing, refus
 from airconditioner.xml_avro.storage import Location
 
 SUCCESS = "_SUCCESS"
-_UNFINISHED = "_UNFINISHED-"
+_MARKER = re.compile(r"_UNFINISHED-[0-9a-f]{16}")
 _PART = re.compile(r"part-\d+\.avro")
 
 
 class _Folders(Protocol):
     def is_taken(self) -> bool: ...
     def prepare(self) -> None: ...
+    def tidy(self) -> None: ...
     def publish(self, parts: dict[str, str]) -> None: ...
+    def was_displaced(self) -> bool: ...
     def discard(self) -> None: ...
 
 
@@ -38,7 +40,7 @@ class Output:
         if location.system is not None and (not parent or re.search(r"[*?[]", location.path)):
             raise refusal(self.name, "OUTPUT cannot be a whole bucket, or have *, ? or [ in its URL", "name a folder")
         stem = f".{name if len(name.encode()) < 200 else hashlib.sha256(name.encode()).hexdigest()}.staging-"
-        self.staging = Location(f"{parent}/{stem}{os.urandom(8).hex()}", location.system)
+        self.staging = Location(f"{parent}/{stem}{_token()}", location.system)
         self._folders: _Folders = (_Remote if location.system else _Local)(self, re.escape(stem) + "[0-9a-f]{16}")
 
     def receipt(self) -> bytes | None:
@@ -50,6 +52,13 @@ class Output:
             return file.read()
         return b""
 
+    def adopt(self, parts: int) -> None:
+        """Takes the OUTPUT of an earlier try as ours, if it is still whole."""
+        with accessing(self.name, "look at OUTPUT"):
+            if not all((self.location / name).exists() for name in _part_names(parts)):
+                raise self.exists_already()
+            self._folders.tidy()
+
     def exists_already(self) -> ConversionException:
         return refusal(self.name, "OUTPUT exists already", "remove it, or name a new folder")
 
@@ -58,7 +67,13 @@ class Output:
         try:
             with accessing(self.name, "write"):
                 self._folders.prepare()
-            yield
+            try:
+                yield
+            except ConversionException:
+                with accessing(self.name, "write"):
+                    if self._folders.was_displaced():
+                        raise refusal(self.name, "another try at this OUTPUT has started, and taken over") from None
+                raise
         finally:
             with suppress(Exception):  # The next try removes what is left.
                 self._folders.discard()
@@ -69,8 +84,7 @@ class Output:
                 file.write(receipt)
             if self._folders.is_taken():
                 raise self.exists_already()
-            digits = max(5, len(str(len(parts) - 1)))
-            self._folders.publish({part: f"part-{index:0{digits}}.avro" for index, part in enumerate(parts)})
+            self._folders.publish(dict(zip(parts, _part_names(len(parts)), strict=True)))
 
 
 class _Local:
@@ -87,10 +101,15 @@ class _Local:
     def prepare(self) -> None:
         self._new_parents = [parent for parent in self._staging.parents if not parent.exists()]
         self._staging.mkdir(parents=True)
+        self.tidy()
+
+    def tidy(self) -> None:
         for other in self._staging.parent.iterdir():
             if other != self._staging and re.fullmatch(self._stagings, other.name):
-                with suppress(OSError):  # Moved first: its owner must not publish a folder that is half removed.
-                    shutil.rmtree(other.rename(self._staging / "earlier"))
+                _remove(other)
+
+    def was_displaced(self) -> bool:
+        return not self._staging.exists()
 
     def publish(self, parts: dict[str, str]) -> None:
         ready = self._staging / "ready"  # Apart from the files of jobs that were run in vain.
@@ -103,7 +122,7 @@ class _Local:
         _sync(self._output.parent)
 
     def discard(self) -> None:
-        shutil.rmtree(self._staging, ignore_errors=True)
+        _remove(self._staging)
         for parent in self._new_parents:
             parent.rmdir()  # It fails, as it should, at the one that holds OUTPUT.
 
@@ -114,47 +133,65 @@ class _Remote:
     def __init__(self, output: Output, stagings: str) -> None:
         self._system, self._output, self._staging = output.location.system, output.location, output.staging
         self._stagings = stagings
-        self._marker = _UNFINISHED + output.staging.path[-16:]
+        self._marker = f"_UNFINISHED-{output.staging.path[-16:]}"
 
     def is_taken(self) -> bool:
         names = self._names(self._output.path)
-        markers = [name for name in names if name.startswith(_UNFINISHED)]
+        markers = list(filter(_MARKER.fullmatch, names))
         if markers and all(name in markers or _PART.fullmatch(name) for name in names):
             return False
         return bool(names or self._system.exists(self._output.path))
 
     def prepare(self) -> None:
+        self.tidy()
+        self._make_folder(self._staging)
+        self._system.pipe_file((self._staging / self._marker).path, b"")
+
+    def tidy(self) -> None:
         parent = self._staging.path.rpartition("/")[0]
         for name in self._names(parent):
             if re.fullmatch(self._stagings, name):
                 self._system.rm(f"{parent}/{name}", recursive=True)
-        if not self._is_object_store():  # There it would make the bucket, even one that is misspelled.
-            self._system.makedirs(self._staging.path, exist_ok=True)
-        self._system.pipe_file((self._staging / self._marker).path, b"")
+        if SUCCESS in self._names(self._output.path):
+            self._remove(_MARKER)
 
     def publish(self, parts: dict[str, str]) -> None:
-        self._withdraw()
-        if not self._is_object_store():
-            self._system.makedirs(self._output.path, exist_ok=True)
-        for old, new in {self._marker: self._marker, **parts, SUCCESS: SUCCESS}.items():
-            self._system.mv((self._staging / old).path, (self._output / new).path)
+        self._make_folder(self._output)
+        self._move(self._marker, self._marker)  # This fails if we have been displaced, before any harm is done.
+        self._remove(_PART)
+        self._remove(re.compile(f"(?!{self._marker}){_MARKER.pattern}"))
+        if self._is_object_store():  # All at once, which keeps the time without _SUCCESS short.
+            olds = [(self._staging / old).path for old in parts]
+            self._system.copy(olds, [(self._output / new).path for new in parts.values()], on_error="raise")
+        else:
+            for old, new in parts.items():
+                self._move(old, new)
+        self._move(SUCCESS, SUCCESS)
+
+    def was_displaced(self) -> bool:
+        return self._marker not in [*self._names(self._staging.path), *self._names(self._output.path)]
 
     def discard(self) -> None:
         names = self._names(self._output.path)
-        if self._marker in names and SUCCESS in names:
-            self._system.rm((self._output / self._marker).path)
-        elif self._marker in names:
-            self._withdraw()
+        if self._marker in names:
+            if SUCCESS not in names:
+                self._remove(_PART)
+            self._remove(_MARKER)
+            if SUCCESS not in names and not self._is_object_store():
+                self._system.rmdir(self._output.path)
         if self._system.exists(self._staging.path):
             self._system.rm(self._staging.path, recursive=True)
 
-    def _withdraw(self) -> None:
-        """Removes an unfinished OUTPUT, its marker last."""
-        for name in sorted(self._names(self._output.path), key=lambda name: name.startswith(_UNFINISHED)):
-            if _PART.fullmatch(name) or name.startswith(_UNFINISHED):
-                self._system.rm((self._output / name).path)
-        if not self._is_object_store() and self._system.exists(self._output.path):
-            self._system.rmdir(self._output.path)
+    def _move(self, old: str, new: str) -> None:
+        self._system.mv((self._staging / old).path, (self._output / new).path)
+
+    def _remove(self, names: re.Pattern[str]) -> None:
+        for name in filter(names.fullmatch, self._names(self._output.path)):
+            self._system.rm((self._output / name).path)
+
+    def _make_folder(self, folder: Location) -> None:
+        if not self._is_object_store():  # There it would make the bucket, even one that is misspelled.
+            self._system.makedirs(folder.path, exist_ok=True)
 
     def _is_object_store(self) -> bool:
         return bool(self._system.async_impl) and hasattr(self._system, "split_path")
@@ -165,6 +202,20 @@ class _Remote:
             return [path.rstrip("/").rpartition("/")[2] for path in self._system.ls(folder, detail=False)]
         except FileNotFoundError:
             return []
+
+
+def _token() -> str:
+    return os.urandom(8).hex()
+
+
+def _remove(staging: Path) -> None:
+    """It is renamed first, so that nobody adds to it, or publishes it half removed."""
+    with suppress(OSError):
+        shutil.rmtree(staging.rename(staging.with_name(staging.name[:-16] + _token())))
+
+
+def _part_names(count: int) -> list[str]:
+    return [f"part-{index:0{max(5, len(str(count - 1)))}}.avro" for index in range(count)]
 
 
 def _sync(path: Path) -> None:

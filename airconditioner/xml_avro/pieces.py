@@ -111,7 +111,7 @@ class Body:
                 if stop is not None and (last := pattern.search(data, max(0, stop - offset))):
                     yield data[begin : last.start()]
                     return
-                passed = max(begin, len(data) - len(seam.marker))  # A marker may lie across two chunks.
+                passed = max(begin, len(data) - max(map(len, seam.markers)))  # A marker may lie across two chunks.
                 if has_begun:
                     yield data[begin:passed]
                 held, offset = data[passed:], offset + passed

@@ -7,6 +7,7 @@ values for "absent". The children fill them in any order, and joining them gives
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from lxml.etree import _Element
@@ -126,7 +127,7 @@ class _RecordEncoder:
         # A cell is untouched while it holds this very object.
         self._blanks: Cells = [None if field.absent is None else bytearray(field.absent) for field in self._fields]
         self._lists = [
-            (index, field.slot.prefix)
+            (index, self._blanks[index], field.slot.prefix)
             for index, field in enumerate(self._fields)
             if isinstance(field.slot.type, Array) or field.source == "others"
         ]
@@ -200,8 +201,8 @@ class _RecordEncoder:
         return self._finish(element, cells)
 
     def _finish(self, element: _Element, cells: Cells) -> bytes:
-        for index, prefix in self._lists:
-            if cells[index] is not self._blanks[index]:
+        for index, blank, prefix in self._lists:
+            if cells[index] is not blank:
                 cells[index] = prefix + binary.collection(cells[index])
         try:
             return self._slot.prefix + b"".join(cells)
@@ -288,14 +289,13 @@ class _RecordEncoder:
     def _each(self, positions: list[int]) -> Fill:
         fillers = {index: self._filler(index) for index in positions}
 
-        def fill_each(child: _Element, cells: Cells) -> None:
-            for index, fill in fillers.items():
-                try:
-                    fill(child, cells)
-                except Unfit as unfit:
-                    raise self._in_field(index, unfit, child) from None
+        def fill(index: int, child: _Element, cells: Cells) -> None:
+            try:
+                fillers[index](child, cells)
+            except Unfit as unfit:
+                raise self._in_field(index, unfit, child) from None
 
-        return fill_each
+        return lambda child, cells: self._skipper.in_common(partial(fill, index, child, cells) for index in fillers)
 
     def _skip(self, child: _Element, _: Cells) -> None:
         self._skipper.element(child)

@@ -43,17 +43,17 @@ class Frame(NamedTuple):
 
 
 class Seam(NamedTuple):
-    """Cuts are made before `marker`. `ending` is what a piece must accept there."""
+    """Cuts are made before one of `markers`. `ending` is what a piece must accept there."""
 
     frame: Frame
     head: bytes
-    marker: bytes
+    markers: tuple[bytes, ...]
     ending: bytes
     context: Context
     is_utf8: bool
 
     def pattern(self) -> re.Pattern[bytes]:
-        return re.compile(re.escape(self.marker) + rb"[\s/>]")
+        return re.compile(rb"(?:%b)[\s/>]" % b"|".join(map(re.escape, self.markers)))
 
     def holds(self, root: _Element) -> bool:
         return _context(root) == self.context
@@ -93,7 +93,8 @@ def seam_of(start: bytes, finder: Finder, huge: bool) -> Seam | None:
             assert indent is not None
             head = start[: indent.start()]
             if proof := _try_head(head, finder, huge):
-                return Seam(frame, head, indent[0] + tag[1], *proof, is_utf8=encoding.lower().startswith("utf"))
+                markers = {indent[0] + tag[1], b"%b<%b" % (indent[0], finder.name.encode())}
+                return Seam(frame, head, tuple(markers), *proof, is_utf8=encoding.lower().startswith("utf"))
     except Malformed:
         pass  # The conversion will meet it too, and report it.
     return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 
 from lxml.etree import _Element
 
@@ -11,6 +12,7 @@ from airconditioner.xml_avro.finding import Finder
 from airconditioner.xml_avro.names import MOST_NAMES, attribute_spellings, is_data, local_name
 
 _FURTHER_NAMES = "further names"
+_Skip = tuple[str, str, _Element]
 
 
 class Tally(Counter[str]):
@@ -23,30 +25,48 @@ class Skipper:
         self.tally = Tally()
         self.inner_records: list[_Element] = []  # Met inside a record that has no field for them.
         self._finder = finder
-        self._skips = {"elements": elements, "attributes": attributes}
+        self._allowed = {"element": elements, "text of": elements, "attribute": attributes}
+        self._noted: list[_Skip] | None = None
 
     def element(self, element: _Element) -> None:
-        if self._finder.is_record(element):
-            self.inner_records.append(element)
-            return
-        self._skip("elements", f"element {local_name(element)}", element)
-        if len(element):
-            self.inner_records += self._finder.outermost(element)
+        self._skip("element", local_name(element), element)
 
     def attribute(self, element: _Element, key: str) -> None:
         if is_data(key):
-            self._skip("attributes", f"attribute {attribute_spellings(element, key)[0]}", element)
+            self._skip("attribute", attribute_spellings(element, key)[0], element)
 
     def attributes(self, element: _Element) -> None:
         for key in element.keys():  # noqa: SIM118 (An element is no mapping.)
             self.attribute(element, key)
 
     def text(self, element: _Element) -> None:
-        self._skip("elements", f"text of {local_name(element)}", element)
+        self._skip("text of", local_name(element), element)
+
+    def in_common(self, readings: Iterable[Callable[[], None]]) -> None:
+        """Where several fields read one element, only what all of them leave is skipped."""
+        outer, each = self._noted, []
+        try:
+            for read in readings:
+                self._noted = []
+                read()
+                each.append(self._noted)
+        finally:
+            self._noted = outer
+        common = set(each[0]).intersection(*each[1:])
+        for skip in each[0]:
+            if skip in common:
+                self._skip(*skip)
 
     def _skip(self, kind: str, name: str, element: _Element) -> None:
-        if not self._skips[kind]:
-            source = "text" if name.startswith("text ") else name
-            hint = f'add a field with "source": "{source}", or allow skipping missing {kind}'
-            raise Unfit(f"the schema has no field for the {name}", hint, element)
-        self.tally.note(name)
+        if self._noted is not None:
+            self._noted.append((kind, name, element))
+        elif kind == "element" and self._finder.is_record(element):
+            self.inner_records.append(element)
+        elif self._allowed[kind]:
+            self.tally.note(f"{kind} {name}")
+            if kind == "element" and len(element):
+                self.inner_records += self._finder.outermost(element)
+        else:
+            source = "text" if kind == "text of" else f"{kind} {name}"
+            hint = f'add a field with "source": "{source}", or allow skipping'
+            raise Unfit(f"the schema has no field for the {kind} {name}", hint, element)

@@ -33,13 +33,16 @@ class Spark:
         self._is_ours = SparkContext._active_spark_context is None
         if conf and not self._is_ours:
             raise refusal("spark", "Spark is running already, so spark_conf cannot apply", "set it on your session")
-        settings = {"spark.app.name": "xml-to-avro", "spark.ui.showConsoleProgress": "false"}
-        settings |= _LOOPBACK if str(conf.get("spark.master")).startswith("local") else {}
+        conf = {"spark.app.name": "xml-to-avro", **conf}
         with accessing("spark", "start"):
-            self._context: Any = SparkContext.getOrCreate(
-                SparkConf(loadDefaults=False).setAll([*(settings | dict(conf)).items()])
-            )
-        if self._is_ours and str(self._context.master).startswith("local") and "PYSPARK_PYTHON" not in os.environ:
+            # Java must run before a SparkConf can tell what spark-defaults.conf and spark-submit say.
+            SparkContext._ensure_initialized(conf=SparkConf(loadDefaults=False).setAll(list(conf.items())))
+            settings = SparkConf().setAll(list(conf.items()))
+            is_local = str(settings.get("spark.master", "local")).startswith("local")
+            for key, value in _LOOPBACK.items() if is_local else ():
+                settings.setIfMissing(key, value)
+            self._context: Any = SparkContext.getOrCreate(settings.set("spark.ui.showConsoleProgress", "false"))
+        if self._is_ours and is_local and "PYSPARK_PYTHON" not in os.environ:
             self._context.pythonExec = sys.executable  # The `python3` on the PATH may lack our libraries.
         self.workers = workers or max(2, self._context.defaultParallelism)
 

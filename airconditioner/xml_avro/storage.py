@@ -34,6 +34,9 @@ class Location(NamedTuple):
     def is_in_this_process(self) -> bool:
         return self.system is not None and "memory" in self.system.protocol
 
+    def exists(self) -> bool:
+        return bool((self.system or os.path).exists(self.path))
+
     def open(self, mode: str = "rb") -> IO[bytes]:
         if self.system is None:
             return open(self.path, mode)  # noqa: PTH123 (A Path costs as much as opening a small file.)

@@ -29,6 +29,8 @@ _HINTS = {
 def explain(error: Malformed) -> tuple[str, str]:
     """The message and the hint."""
     message = error.message.partition("\n")[0]
+    if "amplification" in message:
+        return "the XML is past a limit: its entities expand to many times its size", "write their text out"
     if "XML_PARSE_HUGE" in message:
         return f"the XML is past a limit: {message.rpartition(',')[0] or message}", HUGE_HINT
     return f"the XML is not well-formed: {message}", _HINTS.get(error.kind, "mend the XML there")

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from datetime import date
-from functools import lru_cache, partial
+from datetime import UTC, datetime
+from functools import partial
 from typing import NamedTuple
 
-_CLOCK = r"(\d\d):([0-5]\d)(?::([0-5]\d)(?:[.,](\d+))?)?"
+# Python's own reader takes more, and reads 10.5 as half a second past ten. So it sees only what these let through.
+_CLOCK = r"(?:[01]\d|2[0-3]):\d\d(?::\d\d(?:[.,](?P<fraction>\d+))?)?"
+_ZONE = r"Z|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?"
 _TIME = re.compile(_CLOCK, re.ASCII)
-_MOMENT = re.compile(rf"(\d{{4}}-\d\d-\d\d)(?:[T ]{_CLOCK})?(Z|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)?", re.ASCII)
-_EPOCH = date(1970, 1, 1).toordinal()
+_MOMENT = re.compile(rf"\d{{4}}-\d\d-\d\d[T ]{_CLOCK}({_ZONE})?", re.ASCII)
+_MIDNIGHT = re.compile(rf"(\d{{4}}-\d\d-\d\d)(?:[T ](00|24):00(?::00(?:[.,]0+)?)?)?({_ZONE})?", re.ASCII)
+_EPOCH = datetime(1970, 1, 1)
+_UTC_EPOCH = _EPOCH.replace(tzinfo=UTC)
 _DAY = 86_400
+_PER_SECOND = {3: 10**3, 6: 10**6, 9: 10**9}
 
 
 class TimeType(NamedTuple):
@@ -21,47 +26,37 @@ class TimeType(NamedTuple):
     example: str
 
 
-def timestamp(digits: int, text: str, *, local: bool = False) -> int:
+def timestamp(digits: int, text: str, local: bool = False) -> int:
     """In units of 10 ** -digits seconds. Without an offset, the time is UTC."""
     found = _MOMENT.fullmatch(text)
-    if found is None or (local and found[6]):
+    if found is None:
+        day, days_later, zone = _midnight(text)
+        return timestamp(digits, f"{day}T00:00{zone}", local) + days_later * _DAY * _PER_SECOND[digits]
+    fraction, zone = found.groups()
+    if local and zone:
         raise ValueError
-    day, hours, minutes, seconds, fraction, zone = found.groups()
-    midnight = (_days(day) * _DAY - (_offset(zone) if zone else 0)) * int(10**digits)
-    return midnight + _since_midnight(digits, hours, minutes, seconds, fraction) if hours else midnight
+    since = datetime.fromisoformat(text) - (_UTC_EPOCH if zone else _EPOCH)
+    whole = (since.days * _DAY + since.seconds) * _PER_SECOND[digits]
+    return whole + int(fraction[:digits].ljust(digits, "0")) if fraction else whole
 
 
 def _date(text: str) -> int:
-    found = _MOMENT.fullmatch(text)
-    if found is None or any(int(part) for part in found.group(2, 3, 4, 5) if part):
-        raise ValueError
-    return _days(found[1])
+    day, days_later, _ = _midnight(text)
+    return (datetime.fromisoformat(day) - _EPOCH).days + days_later
 
 
 def _time(digits: int, text: str) -> int:
-    found = _TIME.fullmatch(text)
-    if found is None or found[1] == "24":
+    if not _TIME.fullmatch(text):
         raise ValueError
-    return _since_midnight(digits, *found.groups())
+    return timestamp(digits, f"1970-01-01T{text}")
 
 
-def _since_midnight(digits: int, hours: str, minutes: str, seconds: str | None, fraction: str | None) -> int:
-    whole = int(hours) * 3600 + int(minutes) * 60 + (int(seconds) if seconds else 0)
-    if whole >= _DAY and (whole > _DAY or int(fraction or 0)):  # 24:00:00 is the end of the day.
+def _midnight(text: str) -> tuple[str, int, str]:
+    """A date alone, or with 00:00:00, or with 24:00:00, which begins the next day."""
+    found = _MIDNIGHT.fullmatch(text)
+    if found is None:
         raise ValueError
-    return whole * int(10**digits) + (int(fraction[:digits].ljust(digits, "0")) if fraction else 0)
-
-
-@lru_cache(maxsize=16_384)
-def _days(day: str) -> int:
-    return date.fromisoformat(day).toordinal() - _EPOCH
-
-
-def _offset(zone: str) -> int:
-    if zone == "Z":
-        return 0
-    seconds = int(zone[1:3]) * 3600 + (int(zone[-2:]) * 60 if len(zone) > 3 else 0)
-    return -seconds if zone[0] == "-" else seconds
+    return found[1], int(found[2] == "24"), found[3] or ""
 
 
 _DIGITS = {"millis": 3, "micros": 6, "nanos": 9}

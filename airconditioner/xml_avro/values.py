@@ -11,7 +11,7 @@ from airconditioner.diagnostics import listing
 from airconditioner.xml_avro.binary import long, sized
 from airconditioner.xml_avro.errors import Unfit
 from airconditioner.xml_avro.model import INTEGER_BITS, Scalar
-from airconditioner.xml_avro.times import TIME_TYPES, timestamp
+from airconditioner.xml_avro.times import TIME_TYPES
 
 FromText = Callable[[str], bytes]
 
@@ -21,6 +21,7 @@ _NOT_FINITE = re.compile(r"[+-]?(?:inf|infinity|nan)", re.IGNORECASE)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _BOOLEANS = {"true": b"\1", "1": b"\1", "false": b"\0", "0": b"\0"}
 _PACK = {"float": Struct("<f").pack, "double": Struct("<d").pack}
+_ZEROS = ("0", "0.0", "0.00")
 _SMALL = 2048
 _MOST_REMEMBERED = 20_000
 _LONGEST_REMEMBERED = 40
@@ -45,11 +46,13 @@ def text_encoder(scalar: Scalar, prefix: bytes, null: bytes | None) -> FromText:
             raise Unfit("it is empty", 'give it a value, or make the field optional: ["null", ...]')
         return null
 
-    if scalar.kind in INTEGER_BITS:
-        return _usual_integer(prefix, 2 ** (INTEGER_BITS[scalar.kind] - 1), checked)
     if scalar.kind in _PACK:
         return _usual_float(prefix, _PACK[scalar.kind], checked)
-    return checked if "timestamp" in scalar.kind or scalar.kind == "uuid" else _Remembered(checked).__getitem__
+    if scalar.kind == "int":
+        return _Remembered(_usual_integer(prefix, scalar, checked)).__getitem__
+    if scalar.kind == "long" or "timestamp" in scalar.kind:
+        return _usual_integer(prefix, scalar, checked)
+    return checked if scalar.kind == "uuid" else _Remembered(checked).__getitem__
 
 
 def _string(prefix: bytes) -> FromText:
@@ -65,15 +68,15 @@ def _string(prefix: bytes) -> FromText:
     return encode
 
 
-def _usual_integer(prefix: bytes, limit: int, checked: FromText) -> FromText:
-    small = {str(number): prefix + long(number) for number in range(_SMALL)}.get
+def _usual_integer(prefix: bytes, scalar: Scalar, checked: FromText) -> FromText:
+    read_time, limit = _time_reader(scalar) or int, _limit(scalar)
 
     def encode(text: str) -> bytes:
-        if known := small(text):
-            return known
-        if text.isdecimal() and len(text) < 20 and (number := int(text)) < limit:
-            return prefix + long(number)
-        return checked(text)
+        try:
+            number = read_time(text) if "T" in text else int(text)
+        except ValueError:
+            return checked(text)
+        return prefix + long(number) if abs(number) < limit and "_" not in text else checked(text)
 
     return encode
 
@@ -84,7 +87,9 @@ def _usual_float(prefix: bytes, pack: Callable[[float], bytes], checked: FromTex
             number = float(text)
         except ValueError:
             return checked(text)
-        if (1e-37 < number < 1e38 or -1e38 < number < -1e-37) and "_" not in text:  # Python reads 1_0 as 10.
+        if (
+            1e-37 < number < 1e38 or -1e38 < number < -1e-37 or text in _ZEROS
+        ) and "_" not in text:  # Python reads 1_0 as 10.
             return prefix + pack(number)
         return checked(text)
 
@@ -113,21 +118,17 @@ def _encoder(scalar: Scalar) -> FromText:
 
 
 def _whole_number(scalar: Scalar) -> FromText:
-    limit = 2 ** (INTEGER_BITS[scalar.stored] - 1)
-    time_type = TIME_TYPES.get(scalar.kind)
-    takes_numbers = time_type is None or "timestamp" in scalar.kind  # 20260304 is no count of days.
+    read_time, limit = _time_reader(scalar), _limit(scalar)
+    takes_numbers = scalar.kind in INTEGER_BITS or "timestamp" in scalar.kind  # 20260304 is no count of days.
 
     def encode(text: str) -> bytes:
         if takes_numbers and _INTEGER.fullmatch(text):
-            number = int(text) if len(text) < 100 else limit
+            number = int(text) if len(text) < 1000 else limit
+        elif read_time is None or (scalar.kind == "long" and "T" not in text):
+            raise _no_whole_number(scalar)
         else:
             try:
-                if time_type:
-                    number = time_type.read(text)
-                elif scalar.kind == "long" and "T" in text:
-                    number = timestamp(3, text)
-                else:
-                    raise ValueError
+                number = read_time(text)
             except ValueError:
                 raise _no_whole_number(scalar) from None
         if not -limit <= number < limit:
@@ -136,6 +137,15 @@ def _whole_number(scalar: Scalar) -> FromText:
         return long(number)
 
     return encode
+
+
+def _time_reader(scalar: Scalar) -> Callable[[str], int] | None:
+    time_type = TIME_TYPES.get("timestamp-millis" if scalar.kind == "long" else scalar.kind)
+    return time_type.read if time_type else None
+
+
+def _limit(scalar: Scalar) -> int:
+    return 1 << INTEGER_BITS[scalar.stored] - 1
 
 
 def _no_whole_number(scalar: Scalar) -> Unfit:

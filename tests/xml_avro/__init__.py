@@ -1,0 +1,1 @@
+"""The converter from XML to Avro. Nothing here needs Airflow."""
