@@ -1,0 +1,1 @@
+reviews: [make_folder, convert, reviews_per_author, remove_folder]

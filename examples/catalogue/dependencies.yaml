@@ -1,0 +1,2 @@
+convert: [make_folder]
+remove_folder: [reviews_per_author]
