@@ -95,6 +95,7 @@ class DAGBuilder:
     @classmethod
     def at(cls, path: Path, environment: str | None = None) -> DAGBuilder:
         """As if a DAG file beside the YAML or XML had made it. For the command line; not a public interface."""
+        path = path.absolute()
         if path.is_file() and path.suffix.lower() != ".xml":
             place = Place(Source(str(path), GameException))
             hint = "name the folder that holds games.yaml, or an Oozie application"

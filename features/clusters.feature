@@ -150,3 +150,31 @@ Feature: Clusters and precedence
     When Airflow loads the DAG file
     Then a warning is logged at games.yaml:4, saying "is not drawn as a group"
     And the edges of jelly are a > e, e > b
+
+  Scenario: A task named cluster/task belongs to that cluster, and hides the common one
+    Given the file "games.yaml":
+      """
+      default: {platform: ios, default_args: {owner: me, start_date: 2026-01-01}}
+      jelly: {clusters: [old]}
+      pearls: {clusters: [new]}
+      """
+    And the file "tasks.yaml":
+      """
+      fetch: {type: dummy}
+      load: {type: dummy}
+      old/load: {type: bash, bash_command: echo old}
+      """
+    And the file "clusters.yaml":
+      """
+      old: [load, fetch]
+      new: [load, fetch]
+      """
+    And the file "dependencies.yaml":
+      """
+      load: [fetch]
+      old/fetch: [load]
+      """
+    When jelly runs
+    Then task load puts out "old"
+    And the edges of jelly are load > fetch
+    And the edges of pearls are fetch > load

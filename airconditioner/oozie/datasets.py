@@ -13,7 +13,7 @@ from airconditioner.oozie import limits
 from airconditioner.oozie.frequencies import MINUTE, Grid, grid
 from airconditioner.oozie.references import REFERENCE, TIME_VARIABLES
 from airconditioner.oozie.times import parse_time, shifted, shifted_by, start_of, zone_named
-from airconditioner.oozie.values import ExpressionError, whole
+from airconditioner.oozie.values import ExpressionError, fraction, whole
 
 _BATCH = 50  # Hadoop's client takes seconds to start, so it is asked about many paths at once.
 _CALL = re.compile(r"(current|offset|latest|future|absolute|endOfDays|endOfWeeks|endOfMonths)\((.*)\)")
@@ -78,7 +78,7 @@ class Run(NamedTuple):
             return [dataset.uri(parse_time(first[0]))]
         instances = dataset.instances
         if kind in ("latest", "future"):
-            return self._found(dataset, kind, whole(first[0]), whole(last[0]), whole(last[-1]))
+            return self._found(dataset, kind, _count(first[0]), _count(last[0]), _count(last[-1]))
         if self.nominal < instances.first:
             return []
         low, high = (
@@ -96,13 +96,13 @@ class Run(NamedTuple):
     def _index(self, instances: Grid, kind: str, arguments: list[str], *, round_up: bool) -> int:
         current = instances.number(self.nominal)
         if kind == "current":
-            return current + whole(arguments[0])
+            return current + _count(arguments[0])
         if kind == "offset":
-            moment = shifted_by(instances.at(current), whole(arguments[0]), arguments[-1], instances.zone)
+            moment = shifted_by(instances.at(current), _count(arguments[0]), arguments[-1], instances.zone)
         elif kind == "absolute":
             moment = parse_time(arguments[0])
         else:
-            moment = start_of(kind.removeprefix("endOf"), self.nominal, instances.zone, whole(arguments[0]) + 1)
+            moment = start_of(kind.removeprefix("endOf"), self.nominal, instances.zone, _count(arguments[0]) + 1)
         index = instances.number(moment)
         if kind != "offset" and (index < 0 or instances.at(index) != moment):
             raise ExpressionError(f"{kind}({arguments[0]}) is no instance of the dataset")
@@ -129,11 +129,16 @@ def check_instances(start: str, end: str | None = None) -> None:
     if end and last_kind != _ENDS.get(kind, "current"):
         raise ExpressionError(f"a range cannot start with {start} and end with {end}", "use one function for both")
     if kind in ("current", "latest", "future"):
-        low, high = whole(first[0]), whole(last[0])
+        low, high = _count(first[0]), _count(last[0])
         if low > high:
             raise ExpressionError(f"the range starts with {start}, which is after its end, {end}", "swap them")
         if (kind == "latest" and high > 0) or (kind == "future" and low < 0):
             raise ExpressionError("coord:latest counts from 0 down, and coord:future from 0 up")
+
+
+def _count(argument: str) -> int:
+    """Division gives fractions, as in coord:current(coord:tzOffset() / 60), and Oozie cuts them off."""
+    return whole(fraction(argument))
 
 
 def _call(instance: str) -> tuple[str, list[str]]:

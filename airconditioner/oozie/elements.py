@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -104,7 +105,8 @@ def read_xml(path: Path, short_name: str) -> Element:
     )
     try:
         root = etree.fromstring(data, parser)
-        source.text = data.decode(root.getroottree().docinfo.encoding).lstrip("\ufeff")
+        declared = root.getroottree().docinfo.encoding
+        source.text = data.decode(json.detect_encoding(data) if declared.upper().startswith("UTF") else declared)
     except etree.XMLSyntaxError as error:
         source.text = data.decode(errors="replace")
         line, column = error.position

@@ -13,7 +13,7 @@ from airconditioner.oozie.values import ExpressionError
 
 MINUTE = timedelta(minutes=1)
 _DAY = timedelta(days=1)
-_PERIODIC = re.compile(r"(?:(minutes|hours|days|months|endOfDays|endOfWeeks|endOfMonths)\()?(-?\d{1,9})\)?")
+_PERIODIC = re.compile(r"(?:(minutes|hours|days|months|endOfDays|endOfWeeks|endOfMonths)\()?(-?\d{1,9})(?:\.0)?\)?")
 _STEPS = {
     None: ("minutes", 1),
     "minutes": ("minutes", 1),

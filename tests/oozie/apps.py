@@ -1,9 +1,6 @@
 """Writes Oozie applications, and runs them in real Airflow."""
 
-import json
-import sqlite3
 import sys
-from contextlib import closing
 from xml.sax.saxutils import escape
 
 from lxml import etree
@@ -31,6 +28,11 @@ def configuration(properties, holder="configuration"):
 
 def action(name, body, ok="end", error="fail", attributes=""):
     return f'<action name="{name}" {attributes}>\n{body}\n<ok to="{ok}"/><error to="{error}"/></action>\n'
+
+
+def decision(name, cases, default):
+    listed = "".join(f'<case to="{to}">{escape(condition)}</case>' for to, condition in cases.items())
+    return f'<decision name="{name}"><switch>{listed}<default to="{default}"/></switch></decision>\n'
 
 
 def shell(*command, more=""):
@@ -119,9 +121,11 @@ def problems(folder, files, severity="error", **options):
 def failure_of(task_id):
     """What wf:errorMessage would give for a task of the latest run."""
 
-    with closing(sqlite3.connect(airflow_home.HOME / "airflow.db")) as database:
-        rows = database.execute("SELECT value FROM xcom WHERE task_id = ? AND key = 'oozie'", [task_id]).fetchall()
-    return json.loads(rows[-1][0])["message"]
+    from airflow.models.dagrun import DagRun
+
+    run = max(DagRun.find(), key=lambda run: run.id)
+    instance = next(each for each in run.get_task_instances() if each.task_id == task_id)
+    return instance.xcom_pull(task_ids=task_id, key="oozie")["message"]
 
 
 def properties_in(path):

@@ -137,7 +137,7 @@ def test_a_handler_that_two_paths_share_holds_the_join_back_until_both_have_ende
         '<fork name="both"><path start="a"/><path start="b"/></fork>',
         apps.action("a", apps.shell("false"), "join", "note"),
         apps.action("b", apps.shell("true"), "stop", "note"),
-        '<decision name="stop"><switch><case to="fail">${true}</case><default to="join"/></switch></decision>',
+        apps.decision("stop", {"fail": "${true}"}, "join"),
         apps.action("note", apps.shell("true"), "join"),
         '<join name="join" to="after"/>',
         apps.action("after", apps.shell("true")),
@@ -174,7 +174,7 @@ def test_the_wf_functions_tell_how_earlier_nodes_ended(dags_folder):
     }
     nodes = [
         apps.action("a", apps.shell("sh", "-c", "echo no disk >&2; exit 7"), "end", "route"),
-        '<decision name="route"><switch><case to="fine">${wf:lastErrorNode() eq "a"}</case><default to="end"/></switch></decision>',
+        apps.decision("route", {"fine": '${wf:lastErrorNode() eq "a"}'}, "end"),
         apps.action("fine", apps.sub_workflow("good"), "child"),
         apps.action("child", apps.sub_workflow("bad"), "end", "tell"),
         apps.echo("tell", **told),

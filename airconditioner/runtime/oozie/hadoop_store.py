@@ -41,11 +41,11 @@ class HadoopStore(Store):
         return [status for status in self._listed([_literal(uri)], uri) if status.uri != uri]
 
     def make_folder(self, uri: str) -> None:
-        self._call("-mkdir", "-p", uri)
+        self._call("-mkdir", "-p", _literal(uri))
 
     def touch(self, uri: str) -> None:
         self.make_folder(uri.rpartition("/")[0] + "/")
-        self._call("-touchz", _literal(uri) if self.status(uri) else uri)
+        self._call("-touchz", _literal(uri))
 
     def delete(self, uris: Sequence[str]) -> None:
         self._each(["-rm", "-r", "-f", "-skipTrash"], uris)
@@ -54,7 +54,7 @@ class HadoopStore(Store):
         self._each(["-rm", "-r", "-f"], uris)
 
     def rename(self, uri: str, target: str) -> None:
-        self._call("-mv", _literal(uri), target)
+        self._call("-mv", _literal(uri), _literal(target))
 
     def set_mode(self, uris: Sequence[str], mode: int) -> None:
         self._each(["-chmod", f"{mode:04o}"], uris[::-1])

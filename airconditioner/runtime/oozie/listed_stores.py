@@ -123,7 +123,11 @@ class S3Store(_Listed):
         self.delete([uri])
 
     def download(self, uri: str, local: Path) -> None:
-        self._s3.get(_key(uri), str(local), recursive=True)
+        bucket, _, prefix = _key(uri).partition("/")
+        for key in (key for key in self._keys(uri) if not key.endswith("/") and ".." not in key.split("/")):
+            path = local / key.removeprefix(prefix).lstrip("/")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._s3.get_file(f"{bucket}/{key}", str(path))
 
     def upload(self, folder: Path, uri: str) -> None:
         for path in filter(Path.is_file, folder.rglob("*")):

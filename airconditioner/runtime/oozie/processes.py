@@ -74,7 +74,11 @@ def output_of(command: Sequence[str], *, tolerated: str | None = None) -> str:
     process = Process(command, None, {})
     status = process.wait(lambda line, is_output: (output if is_output else errors).append(line))
     # Hadoop's clients also log to standard error, but a complaint starts with the command's name.
-    complaints = [line.strip() for line in errors if re.match(r"-?\w+: |Configuration ", line) and "WARN" not in line]
+    complaints = [
+        line.strip()
+        for line in errors
+        if re.match(r"-?\w+: |Configuration |Exception |Error", line) and "WARN" not in line
+    ]
     if status and not (tolerated and complaints and all(tolerated in line for line in complaints)):
         raise process.failure(status, " ".join(complaints or map(str.strip, errors[-3:]))[:1000])
     return "".join(output)
