@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+import gc
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from itertools import chain
@@ -16,17 +16,20 @@ from airconditioner.xml_avro.errors import ConversionException, Unfit
 from airconditioner.xml_avro.finding import Finder
 from airconditioner.xml_avro.inputs import File
 from airconditioner.xml_avro.model import Schema
-from airconditioner.xml_avro.parsing import Malformed, Stream, TooLarge, new_parser, parse_whole
+from airconditioner.xml_avro.parsing import Malformed, TooLarge, new_parser, parse_whole
 from airconditioner.xml_avro.parts import Part
 from airconditioner.xml_avro.pieces import CHUNK_BYTES, Body, Piece, chunks, compression, with_small_ones_read
 from airconditioner.xml_avro.positions import Extent, find_element
 from airconditioner.xml_avro.records import Encoders
-from airconditioner.xml_avro.seams import Frame, frame_of
+from airconditioner.xml_avro.relay import Relay
+from airconditioner.xml_avro.seams import Frame, Seam, frame_of, seam_of
 from airconditioner.xml_avro.skipping import Skipper, Tally
 from airconditioner.xml_avro.storage import Location
 from airconditioner.xml_avro.syntax_errors import HUGE_HINT, explain
 
 FILE_WEIGHT = 500  # Opening a file takes about as long as converting so many bytes.
+_CHUNKS_BETWEEN_SWEEPS = 8
+_ANY_ROOT = Frame("*")
 
 
 class Task(NamedTuple):
@@ -91,7 +94,7 @@ class Converter:
         self._encode = Encoders(self._skipper).outermost(task.schema)
         self._parser = new_parser(task.huge)
         self._outermost = 0  # How many such records the current document has had.
-        self._unreported = self._weight_left = 0
+        self._unreported = self._weight_left = self._chunks = 0
 
     def run(self, job: Job) -> Outcome:
         self._skipper.tally = Tally()
@@ -115,62 +118,50 @@ class Converter:
 
     def _convert_file(self, file: File, stored: bytes | None) -> int:
         before, self._outermost = self._part.records, 0
-        frame = Frame("")
-
-        def document() -> Iterator[bytes]:
-            return _framed(chunks(file.location, fetched=stored), frame)
-
+        if stored is not None and not compression(file.location):
+            start, rest = stored, None
+        else:
+            start, rest = _beginning(chunks(file.location, fetched=stored))
+        finder, huge, frame = self._finder, self._task.huge, _ANY_ROOT
         try:
-            if stored is not None and not compression(file.location):
-                start, rest = stored, None
-            else:
-                start, rest = _beginning(document())
             if rest is None and (root := parse_whole(start, self._parser)) is not None:
-                self._take(self._finder.outermost([root]))
+                self._take(finder.outermost([root]))
                 self._passed(len(start))
             elif rest is not None or start.strip():
-                frame = frame_of(start, self._finder, self._task.huge) or Frame("*")
-                stream = self._stream(frame, _framed(chain([start], rest or ()), frame))
-                self._take(self._finder.outermost([stream.close(frame.closing)]))
+                frame = frame_of(start, finder, huge) or _ANY_ROOT
+                document = _framed(chain([start], rest or ()), frame)
+                self._read(frame, lambda: seam_of(start, finder, huge), document).finish()
         except (Unfit, TooLarge, Malformed) as fault:
-            failed = self._failure(file, fault, document())
-            raise _Stop(failed._replace(at=_unframed(failed.at, frame))) from None
+            failed = self._failure(file, fault, _framed(chunks(file.location, fetched=stored), frame))
+            raise _Stop(_unframed(failed, frame)) from None
         self._passed(FILE_WEIGHT)
         return self._part.records - before
 
     def _convert_piece(self, piece: Piece) -> Extent:
         seam, body, self._outermost = piece.seam, Body(piece), 0
 
-        def document(own: Iterable[bytes]) -> Iterator[bytes]:
+        def document(own: Body) -> Iterator[bytes]:
             return chain([seam.head], own) if piece.start else _framed(iter(own), seam.frame)
 
         try:
-            stream = self._stream(seam.frame, document(body))
-            try:
-                root = stream.close(seam.ending if body.ends_at_seam else seam.frame.closing)
-            except Malformed:
-                if not body.ends_at_seam:
-                    raise
-                raise _Stop(Unproven()) from None
-            if body.ends_at_seam and not seam.holds(root):
+            relay = self._read(seam.frame, lambda: seam, document(body))
+            if not body.ends_at_seam:
+                relay.finish()
+            elif not relay.finish_at(seam):
                 raise _Stop(Unproven())
-            self._take(self._finder.outermost([root]))
         except (Unfit, TooLarge, Malformed) as fault:
-            failed = self._failure(piece.file, fault, document(Body(piece)))
             if not piece.start:
-                raise _Stop(failed._replace(at=_unframed(failed.at, seam.frame))) from None
-            # libxml2's own mentions of lines count from the head.
-            message = re.sub(r" line \d+", "", failed.message) if isinstance(fault, Malformed) else failed.message
-            at = failed.at.after(Extent.of(seam.head, seam.is_utf8))
-            raise _Stop(failed._replace(message=message, at=at)) from None
+                raise _Stop(_unframed(self._failure(piece.file, fault, document(Body(piece))), seam.frame)) from None
+            head = Extent.of(seam.head, seam.is_utf8)
+            raise _Stop(self._failure(piece.file, fault, document(Body(piece)), head)) from None
         return body.extent
 
-    def _stream(self, frame: Frame, document: Iterable[bytes]) -> Stream:
-        stream = Stream(frame.root_tag, self._finder, self._take, self._task.huge)
+    def _read(self, frame: Frame, find_seam: Callable[[], Seam | None], document: Iterable[bytes]) -> Relay:
+        relay = Relay(frame, find_seam, self._finder, self._take, self._task.huge)
         for data in document:
-            stream.feed(data)
+            relay.feed(data)
             self._passed(len(data))
-        return stream
+        return relay
 
     def _take(self, elements: list[_Element]) -> None:
         encode, inner, encoded = self._encode, self._skipper.inner_records, []
@@ -202,18 +193,27 @@ class Converter:
             step = min(self._unreported, self._weight_left)
             self._unreported, self._weight_left = 0, self._weight_left - step
             self._advance(step)
+            self._chunks += 1
+            if self._chunks % _CHUNKS_BETWEEN_SWEEPS == 0:
+                self._parser = new_parser(self._task.huge)
+                gc.collect()  # A used parser is in a cycle, and Python does not see how much memory it holds.
 
-    def _failure(self, file: File, fault: Unfit | TooLarge | Malformed, document: Iterable[bytes]) -> Failed:
-        name = str(file.location)
+    def _failure(
+        self, file: File, fault: Unfit | TooLarge | Malformed, document: Iterable[bytes], head: Extent | None = None
+    ) -> Failed:
+        """`head` is what the document has before the file's own text."""
         if isinstance(fault, Malformed):
-            return Failed(name, *explain(fault), Extent(max(fault.line, 1) - 1, max(fault.column, 1) - 1))
+            if head:
+                fault.move(head, Extent())
+            return Failed(str(file.location), *explain(fault), fault.at)
         assert fault.element is not None
         if isinstance(fault, TooLarge):
             message, hint, within = f"this record has more than {fault.limit}", HUGE_HINT, 0
         else:
             message, hint, within = _sentence(fault), fault.hint, list(self._faulty_record.iter()).index(fault.element)
         at = find_element(document, self._finder, self._outermost, within)
-        return Failed(name, message, hint, at or Extent((fault.element.sourceline or 1) - 1))
+        at = at or Extent((fault.element.sourceline or 1) - 1)
+        return Failed(str(file.location), message, hint, at.after(head or Extent()))
 
 
 def _beginning(source: Iterator[bytes]) -> tuple[bytes, Iterator[bytes] | None]:
@@ -236,8 +236,8 @@ def _framed(source: Iterator[bytes], frame: Frame) -> Iterator[bytes]:
         yield from source
 
 
-def _unframed(at: Extent, frame: Frame) -> Extent:
-    return at if at.lines else Extent(0, max(0, at.columns - len(frame.opening)))
+def _unframed(failed: Failed, frame: Frame) -> Failed:
+    return failed if failed.at.lines else failed._replace(at=Extent(0, max(0, failed.at.columns - len(frame.opening))))
 
 
 def _sentence(unfit: Unfit) -> str:

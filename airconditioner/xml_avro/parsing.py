@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -9,9 +10,11 @@ from lxml import etree
 from lxml.etree import _Element
 
 from airconditioner.xml_avro.finding import Finder
+from airconditioner.xml_avro.positions import Extent
 
 RECORD_BYTES = 10_000_000
 RECORD_NODES = 200_000
+PAST_A_LIMIT = "limit"
 _FEED_BYTES = 64 * 1024  # The tree of so much XML stays in the processor's cache.
 _FEEDS_BETWEEN_COUNTS = 4
 _count_nodes = etree.XPath("count(descendant::*) + count(descendant::*/@*)")
@@ -20,11 +23,17 @@ Take = Callable[[list[_Element]], None]
 
 
 class Malformed(Exception):
-    def __init__(self, kind: str, message: str, line: int, column: int) -> None:
+    """`at` is the text before the fault."""
+
+    def __init__(self, kind: str, message: str, line: int, column: int = 1) -> None:
         self.kind = kind
         self.message = message
-        self.line = line
-        self.column = column
+        self.at = Extent(max(line, 1) - 1, max(column, 1) - 1)
+
+    def move(self, head: Extent, before: Extent) -> None:
+        """For a parser that read `head` in place of `before`."""
+        self.at = before.then(self.at.after(head))
+        self.message = re.sub(r" line \d+", "", self.message)
 
 
 class TooLarge(Exception):
@@ -93,8 +102,8 @@ class Stream:
         self._take = take
         self._huge = huge
         self._root: _Element | None = None
-        self._open_record: _Element | None = None
-        self._open_bytes = self._open_feeds = 0
+        self._last: _Element | None = None
+        self._bytes_since = self._feeds_since = 0
 
     def feed(self, data: bytes) -> None:
         for start in range(0, len(data), _FEED_BYTES):
@@ -103,8 +112,9 @@ class Stream:
             for _, element in self._parser.read_events():
                 if self._root is None:
                     self._root = element.getroottree().getroot()
-            if self._root is not None:
-                self._limit(self._harvest(self._root), len(some))
+            last = None if self._root is None else self._harvest(self._root)
+            if not self._huge:
+                self._limit(last, len(some))
 
     def close(self, ending: bytes) -> _Element:
         """The root, with the records that are still to be taken."""
@@ -112,23 +122,26 @@ class Stream:
         root: _Element = feed(self._parser, None)
         return root
 
-    def _harvest(self, node: _Element) -> _Element | None:
-        """Returns the record that may still be open."""
-        while not self._finder.is_record(node):
-            if not len(node):
-                return None
+    def _harvest(self, node: _Element) -> _Element:
+        """Returns the last record, which may still be open, or the last element if that is in no record."""
+        while len(node) and not self._finder.is_record(node):
             self._take(self._finder.outermost(node[:-1]))
             del node[:-1]
             node = node[-1]
         return node
 
-    def _limit(self, record: _Element | None, fed: int) -> None:
-        if record is None or record is not self._open_record or self._huge:
-            self._open_record, self._open_bytes, self._open_feeds = record, 0, 0
+    def _limit(self, last: _Element | None, fed: int) -> None:
+        if last is not self._last:
+            self._last, self._bytes_since, self._feeds_since = last, 0, 0
             return
-        self._open_bytes += fed
-        self._open_feeds += 1
-        if self._open_bytes > RECORD_BYTES + _FEED_BYTES:
-            raise TooLarge(record, f"{RECORD_BYTES:,} bytes")
-        if self._open_feeds % _FEEDS_BETWEEN_COUNTS == 0 and _count_nodes(record) > RECORD_NODES:
-            raise TooLarge(record, f"{RECORD_NODES:,} elements and attributes")
+        self._bytes_since += fed
+        self._feeds_since += 1
+        is_too_long = self._bytes_since > RECORD_BYTES + _FEED_BYTES
+        if last is not None and last.tail is None and self._finder.is_record(last):
+            if is_too_long:
+                raise TooLarge(last, f"{RECORD_BYTES:,} bytes")
+            if self._feeds_since % _FEEDS_BETWEEN_COUNTS == 0 and _count_nodes(last) > RECORD_NODES:
+                raise TooLarge(last, f"{RECORD_NODES:,} elements and attributes")
+        elif is_too_long:  # libxml2 would keep an unfinished tag or comment of any size.
+            message = f"more than {RECORD_BYTES:,} bytes follow without a new element"
+            raise Malformed(PAST_A_LIMIT, message, 1 if last is None else last.sourceline or 1)

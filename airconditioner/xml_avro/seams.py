@@ -12,7 +12,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lxml.etree import _Element
 
@@ -113,22 +113,22 @@ def _start_tags(start: bytes, name: bytes) -> Iterator[re.Match[bytes]]:
 
 
 def _try_head(head: bytes, finder: Finder, huge: bool) -> tuple[bytes, Context] | None:
-    parser = new_parser(huge, events=("start", "end"))
+    parser, probe = new_parser(huge, events=("start", "end")), f"<{_PROBE}/>".encode()
     try:
-        end_tags = [f"</{written_name(element)}>" for element in reversed(_open_elements(parser, head))]
-        ending = f"<{_PROBE}/>{''.join(end_tags)}".encode()
-        feed(parser, ending)
+        open_elements = _open_elements(parser, head + probe)
+        end_tags = "".join(f"</{written_name(element)}>" for element in reversed(open_elements)).encode()
+        feed(parser, end_tags)
         root = feed(parser, None)
     except Malformed:
         return None
     context = _context(root)
-    return (ending, context) if context and not finder.outermost([root]) else None
+    return (probe + end_tags, context) if context and not finder.outermost([root]) else None
 
 
-def _open_elements(parser: object, data: bytes) -> list[_Element]:
+def _open_elements(parser: Any, data: bytes) -> list[_Element]:
     feed(parser, data)
     stack = []
-    for event, element in parser.read_events():  # type: ignore[attr-defined]
+    for event, element in parser.read_events():
         if event == "start":
             stack.append(element)
         else:

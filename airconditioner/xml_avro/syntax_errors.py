@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from airconditioner.xml_avro.parsing import Malformed
+from airconditioner.xml_avro.parsing import PAST_A_LIMIT, Malformed
 
 HUGE_HINT = "choose an element further in, or lift the limits with --huge-records (huge_records: true)"
 _ENTITY = "only the file's own DOCTYPE counts, and no other file is read; define it there, or write it like &#160;"
@@ -29,6 +29,8 @@ _HINTS = {
 def explain(error: Malformed) -> tuple[str, str]:
     """The message and the hint."""
     message = error.message.partition("\n")[0]
+    if error.kind == PAST_A_LIMIT:
+        return message, "look for a comment or a quote that is not closed, or pass --huge-records"
     if "amplification" in message:
         return "the XML is past a limit: its entities expand to many times its size", "write their text out"
     if "XML_PARSE_HUGE" in message:

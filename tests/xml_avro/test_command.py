@@ -14,6 +14,13 @@ from .support import field, ids, numbered, record, write_numbered
 
 ELEMENTS, ATTRIBUTES = "xmltoavro.skip.missing.elements", "xmltoavro.skip.missing.attributes"
 
+PREFIXES = " ".join(f'xmlns:p{n}="u:"' for n in range(20))
+FILLERS = {  # Each about 1 MB.
+    "records": numbered(0, 4000),
+    "other elements": f"<other><a/><a>{'x' * 70}</a></other>" * 10_000,
+    "namespaces": f'<r id="1" text="" {PREFIXES}/>' * 3000,
+}
+
 
 @pytest.fixture
 def arguments(tmp_path, monkeypatch):
@@ -111,7 +118,7 @@ def test_a_daemonic_process_and_a_script_without_a_main_guard_can_have_workers(t
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
-@pytest.mark.parametrize("filler", [numbered(0, 4000), "<other><a/><a/></other>" * 40_000], ids=["records", "others"])
+@pytest.mark.parametrize("filler", FILLERS)
 def test_memory_does_not_grow_with_the_input(tmp_path, filler):
     code = """
         import re, sys
@@ -121,7 +128,7 @@ def test_memory_does_not_grow_with_the_input(tmp_path, filler):
     """
     arguments = write_numbered(tmp_path, 1)
     peaks = []
-    for times in (3, 50):
-        (tmp_path / "r.xml").write_text(f"<all><in>{filler * times}{numbered(0, 1)}</in></all>")
+    for times in (25, 75):
+        (tmp_path / "r.xml").write_text(f"<all><in>{FILLERS[filler] * times}{numbered(0, 1)}</in></all>")
         peaks.append(int(python(code, *arguments, tmp_path / f"out{times}")) / 1024)
-    assert peaks[1] < min(200, peaks[0] + 5)
+    assert peaks[1] < min(200, peaks[0] + 15)

@@ -109,6 +109,12 @@ def test_when_nothing_matches_the_elements_are_named(convert, padding):
     assert convert.problem.hint == "did you mean 'book'?"
 
 
+def test_a_tag_or_comment_without_an_end_is_refused_early(convert):
+    for start in ("<all>\n<r v='1'/> <!--", "<all>\n<x><r v='"):
+        error = convert.error(start + "x" * 2 * RECORD_BYTES, TEXT, workers=1)
+        assert error == "2:1: more than 10,000,000 bytes follow without a new element"
+
+
 def test_a_record_past_a_limit_is_refused_unless_the_limits_are_lifted(convert):
     schema = record(field("v", array()))
     many = "<all>\n<r>{}</r></all>".format

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from airconditioner import ConversionException, xml_to_avro
-from airconditioner.xml_avro import pieces, settling
+from airconditioner.xml_avro import jobs, pieces, planning, relay, settling
 from airconditioner.xml_avro.jobs import Converter, Unproven
 from airconditioner.xml_avro.processes import Processes
 
@@ -76,7 +76,7 @@ def result(path, workers):
     return read(output), summary.skipped
 
 
-def test_tricky_documents(tmp_path, outcomes, monkeypatch, request):
+def test_tricky_documents(tmp_path, outcomes, monkeypatch):
     results = []
     for seed in range(150):
         chance = random.Random(seed)
@@ -84,7 +84,14 @@ def test_tricky_documents(tmp_path, outcomes, monkeypatch, request):
         path = tmp_path / chance.choice([f"{seed}.xml", f"{seed}.xml", f"{seed}.xml.gz"])
         path.write_bytes((gzip.compress if path.suffix == ".gz" else bytes)(tricky_document(chance)))
         results.append(result(path, workers=1))
-        assert result(path, workers=chance.randint(2, 5)) == results[-1], seed
+        assert result(path, workers=chance.randint(2, 3)) == results[-1], seed
+        with monkeypatch.context() as patch:  # Each job now changes its parser several times.
+            patch.setattr(relay, "LEG_BYTES", chance.choice([500, 2000]))
+            patch.setattr(pieces, "CHUNK_BYTES", chance.choice([100, 400]))
+            patch.setattr(jobs, "CHUNK_BYTES", 1000)
+            patch.setattr(pieces, "_SMALL_BYTES", 0)
+            patch.setattr(planning, "LIGHTEST_JOB", chance.choice([5000, 10**6]))
+            assert result(path, workers=4) == results[-1], seed
     assert 30 < sum(isinstance(rows, list) for rows, _ in results) < 130
     assert 30 < sum(isinstance(outcome, Unproven) for outcome in outcomes) < len(outcomes) / 4
 
@@ -92,7 +99,7 @@ def test_tricky_documents(tmp_path, outcomes, monkeypatch, request):
 @pytest.mark.parametrize(
     "xml",
     [
-        "<all>\n{}</all>",
+        "<a>\n{}</a>",
         '<?xml version="1.0"?>\n{}',
         '<!DOCTYPE a [<!ENTITY e "x">]><!--\n  <r id="-1"> --><a xmlns="urn:a"><head/><b>\n{}</b></a>',
         "<all>" + "\n  <other/>" * 10 + "\n{}</all>",
