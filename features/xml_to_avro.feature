@@ -22,7 +22,14 @@ Feature: XML to Avro
         schema: "{{ 'score' }}.avsc"
         inputs: ["{{ params.game }}/{{ ds }}.xml", "{{ params.game }}/late-*.xml"]
         output: "avro/{{ ds }}"
-        workers: 2
+        workers: "{{ 1 + 1 }}"
+      strict:
+        type: xml_to_avro
+        element: score
+        schema: score.avsc
+        inputs: jelly/late-1.xml
+        output: never
+        skip_missing_attributes: "{{ params.game != 'jelly' }}"
       """
     And the file "jelly/2026-03-04.xml" with 300,000 scores of 1 point
     And the file "jelly/late-1.xml":
@@ -30,7 +37,8 @@ Feature: XML to Avro
       <score points="7" level="2"/>
       """
     When jelly runs
-    Then the Avro files in "avro/2026-03-04" hold 300,001 scores with 300,007 points
+    Then the tasks end as convert: success, strict: failed
+    And the Avro files in "avro/2026-03-04" hold 300,001 scores with 300,007 points
     And the summary of convert has {"records": 300001, "files": 2, "skipped": {"attribute level": 1}}
 
   Scenario: A bad value fails the task and leaves nothing, so the retry works

@@ -8,13 +8,27 @@ from pathlib import Path
 from typing import Any, Literal
 
 from airconditioner.runtime.compat import BaseOperator
+from airconditioner.runtime.hooks import Fail
+from airconditioner.source.scalars import BOOLEAN_WORDS
 
 
 class XmlToAvroOperator(BaseOperator):
     """Converts XML files to a folder of Avro files, and returns the summary as a mapping."""
 
     # Every operator has a property `output`, so ours is kept under another name.
-    template_fields: Sequence[str] = ("element", "schema", "inputs", "_output", "storage_options", "spark_conf")
+    template_fields: Sequence[str] = (
+        "element",
+        "schema",
+        "inputs",
+        "_output",
+        "skip_missing_elements",
+        "skip_missing_attributes",
+        "engine",
+        "workers",
+        "huge_records",
+        "storage_options",
+        "spark_conf",
+    )
     ui_color = "#dcecf7"
 
     def __init__(
@@ -60,15 +74,15 @@ class XmlToAvroOperator(BaseOperator):
 
         instance, dag = context["ti"], context["dag"]
         summary = xml_to_avro(
-            self.element,
-            self.schema,
-            self.inputs,
-            self._output,
-            skip_missing_elements=self.skip_missing_elements,
-            skip_missing_attributes=self.skip_missing_attributes,
+            _text(self.element),
+            _text(self.schema),
+            _text(self.inputs) if isinstance(self.inputs, str | int | None) else list(map(_text, self.inputs)),
+            _text(self._output),
+            skip_missing_elements=self._switch("skip_missing_elements"),
+            skip_missing_attributes=self._switch("skip_missing_attributes"),
             engine=self.engine,
-            workers=self.workers,
-            huge_records=self.huge_records,
+            workers=None if self.workers is None else int(self.workers),
+            huge_records=self._switch("huge_records"),
             storage_options=self.storage_options,
             spark_conf=self.spark_conf,
             progress=progress,
@@ -78,5 +92,16 @@ class XmlToAvroOperator(BaseOperator):
         self.log.info("%s", summary)
         return asdict(summary)
 
+    def _switch(self, name: str) -> bool:
+        word = str(getattr(self, name)).strip().lower()
+        if word not in BOOLEAN_WORDS:
+            raise Fail(f"{name} is true or false, not {word!r}")
+        return BOOLEAN_WORDS[word]
+
     def on_kill(self) -> None:
         self._killed = True
+
+
+def _text(value: object) -> str:
+    """With `render_template_as_native_obj` a name may come as a number. An XCom that is missing comes as None."""
+    return "" if value is None else str(value)

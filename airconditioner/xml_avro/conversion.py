@@ -6,17 +6,16 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from airconditioner.diagnostics import listing, quote, suggest
-from airconditioner.xml_avro.errors import ConversionException, accessing, refusal, without_secrets
+from airconditioner.xml_avro.errors import ConversionException, accessing, refusal
 from airconditioner.xml_avro.inputs import Listing, split_inputs
-from airconditioner.xml_avro.jobs import Done, Job, Task
+from airconditioner.xml_avro.jobs import Done, Job, Outcome, Task
 from airconditioner.xml_avro.model import Schema
 from airconditioner.xml_avro.output import Output
 from airconditioner.xml_avro.planning import plan
@@ -62,19 +61,19 @@ def xml_to_avro(
     _check_arguments(element, addresses, os.fspath(output), engine, workers, spark_conf)
     storage = Storage(Path(folder).absolute(), storage_options or {})
     model = _schema(schema, storage)
-    target = Output(storage.locate(os.fspath(output)))
+    target = Output(storage.locate(os.fspath(output)), os.fspath(output))
     receipt = target.receipt()
     if receipt is not None and retry_key is None:
         raise target.exists_already()
     listed = Listing(addresses, storage)
     task = Task(
         element,
-        model,
+        model.json,
         skip_missing_elements,
         skip_missing_attributes,
         huge_records,
         target.staging,
-        without_secrets(target.name),
+        target.name,
     )
     fingerprint = retry_key and _fingerprint(retry_key, task, listed)
     if receipt is not None:
@@ -84,7 +83,7 @@ def xml_to_avro(
         workers = 1
     with target.staged(), closing(_engine(engine, workers, spark_conf)) as runner:
         jobs = plan(listed.files, runner.workers, element, huge_records)
-        settled = settle(jobs, partial(runner.run, task, _Meter(jobs, progress).advance))
+        settled = settle(jobs, _Metered(runner, task, progress).run)
         summary = summarize(target.name, listed, settled)
         if not summary.records:
             raise _nothing_matched(element, addresses, settled)
@@ -93,12 +92,18 @@ def xml_to_avro(
     return summary
 
 
-class _Meter:
-    def __init__(self, jobs: Sequence[Job], progress: Callable[[float], None] | None) -> None:
-        self._total, self._done = sum(job.weight for job in jobs), 0
+class _Metered:
+    def __init__(self, engine: Processes | Spark, task: Task, progress: Callable[[float], None] | None) -> None:
+        self._engine = engine
+        self._task = task
         self._progress = progress
+        self._total = self._done = 0
 
-    def advance(self, weight: int) -> None:
+    def run(self, jobs: Sequence[Job]) -> Generator[tuple[int, Outcome]]:
+        self._total = self._done + sum(job.weight for job in jobs)
+        return self._engine.run(self._task, self._advance, jobs)
+
+    def _advance(self, weight: int) -> None:
         self._done += weight
         if self._progress:
             self._progress(min(1, self._done / self._total))
@@ -158,9 +163,7 @@ def _adopted(target: Output, receipt: bytes, fingerprint: str | None) -> Summary
 
 
 def _fingerprint(key: str, task: Task, listed: Listing) -> str:
-    digest = hashlib.sha256(
-        repr([key, task.element, task.schema.json, task.skip_elements, task.skip_attributes]).encode()
-    )
+    digest = hashlib.sha256(repr([key, task.element, task.schema, task.skip_elements, task.skip_attributes]).encode())
     for file in listed.files:
         digest.update(repr([str(file.location), file.size, file.version]).encode())
     return digest.hexdigest()

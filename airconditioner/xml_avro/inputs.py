@@ -14,7 +14,7 @@ from airconditioner.xml_avro.errors import accessing, refusal
 from airconditioner.xml_avro.storage import Location, Storage
 
 _HIDDEN = ("_", ".")  # Hadoop's rule, which leaves out _SUCCESS, _temporary and checksum files.
-_COMMA_OUTSIDE_BRACES = re.compile(r",(?![^{}]*\})")
+_BETWEEN_COMMAS = re.compile(r"(?:\{[^{}]*\}|[^,])+")
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
 _WILDCARD = re.compile(r"[*?[]")
 _VERSION_KEYS = ("ETag", "etag", "generation", "mtime", "LastModified", "last_modified", "created")
@@ -123,7 +123,7 @@ class Listing:
 
 
 def split_inputs(inputs: str) -> list[str]:
-    return [address.strip() for address in _COMMA_OUTSIDE_BRACES.split(inputs) if address.strip()]
+    return [address.strip() for address in _BETWEEN_COMMAS.findall(inputs) if address.strip()]
 
 
 def _spelled_out(address: str) -> Iterator[str]:

@@ -15,13 +15,13 @@ from airconditioner.secrets import MASK, is_secret
 from airconditioner.xml_avro.errors import ConversionException, Unfit
 from airconditioner.xml_avro.finding import Finder
 from airconditioner.xml_avro.inputs import File
-from airconditioner.xml_avro.model import Schema
 from airconditioner.xml_avro.parsing import Malformed, TooLarge, new_parser, parse_whole
 from airconditioner.xml_avro.parts import Part
 from airconditioner.xml_avro.pieces import CHUNK_BYTES, Body, Piece, chunks, compression, with_small_ones_read
 from airconditioner.xml_avro.positions import Extent, find_element
 from airconditioner.xml_avro.records import Encoders
 from airconditioner.xml_avro.relay import Relay
+from airconditioner.xml_avro.schema import read_schema
 from airconditioner.xml_avro.seams import Frame, Seam, frame_of, seam_of
 from airconditioner.xml_avro.skipping import Skipper, Tally
 from airconditioner.xml_avro.storage import Location
@@ -36,7 +36,7 @@ class Task(NamedTuple):
     """What all the jobs of a conversion share."""
 
     element: str
-    schema: Schema
+    schema: str
     skip_elements: bool
     skip_attributes: bool
     huge: bool
@@ -76,6 +76,8 @@ class Unproven(NamedTuple):
 
 Outcome = Done | Failed | Unproven | ConversionException
 Advance = Callable[[int], None]
+_Fault = Unfit | TooLarge | Malformed | RecursionError
+_FAULTS = (Unfit, TooLarge, Malformed, RecursionError)
 
 
 class _Stop(Exception):
@@ -91,7 +93,7 @@ class Converter:
         self._advance = advance
         self._finder = Finder(task.element)
         self._skipper = Skipper(self._finder, task.skip_elements, task.skip_attributes)
-        self._encode = Encoders(self._skipper).outermost(task.schema)
+        self._encode = Encoders(self._skipper).outermost(read_schema(task.schema.encode(), "SCHEMA"))
         self._parser = new_parser(task.huge)
         self._outermost = 0  # How many such records the current document has had.
         self._unreported = self._weight_left = self._chunks = 0
@@ -99,7 +101,7 @@ class Converter:
     def run(self, job: Job) -> Outcome:
         self._skipper.tally = Tally()
         self._skipper.inner_records.clear()
-        self._part = Part(self._task.staging, self._task.schema.json, self._task.output)
+        self._part = Part(self._task.staging, self._task.schema, self._task.output)
         self._weight_left, self._unreported = job.weight, 0
         try:
             with closing(self._part):
@@ -131,7 +133,7 @@ class Converter:
                 frame = frame_of(start, finder, huge) or _ANY_ROOT
                 document = _framed(chain([start], rest or ()), frame)
                 self._read(frame, lambda: seam_of(start, finder, huge), document).finish()
-        except (Unfit, TooLarge, Malformed) as fault:
+        except _FAULTS as fault:
             failed = self._failure(file, fault, _framed(chunks(file.location, fetched=stored), frame))
             raise _Stop(_unframed(failed, frame)) from None
         self._passed(FILE_WEIGHT)
@@ -149,7 +151,7 @@ class Converter:
                 relay.finish()
             elif not relay.finish_at(seam):
                 raise _Stop(Unproven())
-        except (Unfit, TooLarge, Malformed) as fault:
+        except _FAULTS as fault:
             if not piece.start:
                 raise _Stop(_unframed(self._failure(piece.file, fault, document(Body(piece))), seam.frame)) from None
             head = Extent.of(seam.head, seam.is_utf8)
@@ -170,12 +172,10 @@ class Converter:
                 encoded.append(encode(element))
                 if inner:
                     encoded += self._inner_records()
-            except (Unfit, RecursionError) as fault:
+            except Unfit:
                 self._outermost += elements.index(element)
                 self._faulty_record = element
-                if isinstance(fault, Unfit):
-                    raise
-                raise Unfit("the record is nested too deeply", "choose an element further in", element) from None
+                raise
         self._outermost += len(elements)
         self._part.add(encoded)
 
@@ -198,10 +198,10 @@ class Converter:
                 self._parser = new_parser(self._task.huge)
                 gc.collect()  # A used parser is in a cycle, and Python does not see how much memory it holds.
 
-    def _failure(
-        self, file: File, fault: Unfit | TooLarge | Malformed, document: Iterable[bytes], head: Extent | None = None
-    ) -> Failed:
+    def _failure(self, file: File, fault: _Fault, document: Iterable[bytes], head: Extent | None = None) -> Failed:
         """`head` is what the document has before the file's own text."""
+        if isinstance(fault, RecursionError):  # Only with the limits lifted.
+            return Failed(str(file.location), "the XML is nested too deeply", "keep to 256 levels", Extent())
         if isinstance(fault, Malformed):
             if head:
                 fault.move(head, Extent())

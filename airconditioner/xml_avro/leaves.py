@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from copy import deepcopy
 from html import escape
+from itertools import chain
 
 from lxml.etree import _Element, tostring
 
@@ -25,20 +27,27 @@ def is_nil(element: _Element) -> bool:
     return True
 
 
-def own_text(element: _Element) -> str:
-    """Without the text of its children."""
-    text = element.text or ""
-    return text + "".join([child.tail or "" for child in element]) if len(element) else text
+def own_pieces(element: _Element) -> list[str]:
+    """Its text, without that of its children."""
+    return [element.text or "", *(child.tail or "" for child in element)]
 
 
-def whole_text(element: _Element, scalar: Scalar) -> str:
-    """With the text of its children. Only a string may come in pieces: <a>1</a><b>2</b> is not 12."""
-    if not len(element):
-        return element.text or ""
-    pieces = list(element.itertext())
-    if scalar.kind != "string" and sum(not piece.isspace() for piece in pieces if piece) > 1:
+def has_own_text(element: _Element) -> bool:
+    return any(map(str.strip, own_pieces(element)))
+
+
+def joined(pieces: Iterable[str], scalar: Scalar) -> str:
+    """Only a string may come in pieces: <a>1</a><b>2</b> is not 12."""
+    pieces = list(pieces)
+    if scalar.kind != "string" and sum(bool(piece.strip()) for piece in pieces) > 1:
         raise Unfit("its value is in pieces, with elements between them", "make the field a record or a string")
     return "".join(pieces)
+
+
+def has_namesake(element: _Element) -> bool:
+    tag = str(element.tag)
+    siblings = chain(element.itersiblings(tag, preceding=True), element.itersiblings(tag))
+    return next(siblings, None) is not None
 
 
 def content(element: _Element) -> str:

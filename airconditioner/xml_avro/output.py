@@ -13,13 +13,14 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
-from airconditioner.xml_avro.errors import ConversionException, accessing, refusal
+from airconditioner.xml_avro.errors import ConversionException, accessing, refusal, without_secrets
 from airconditioner.xml_avro.storage import Location
 
 SUCCESS = "_SUCCESS"
 _MARKER = re.compile(r"_UNFINISHED-[0-9a-f]{16}")
+_RENAMING = {"hdfs", "webhdfs", "sftp", "ftp", "smb"}
 _PART = re.compile(r"part-\d+\.avro")
 
 
@@ -33,15 +34,16 @@ class _Folders(Protocol):
 
 
 class Output:
-    def __init__(self, location: Location) -> None:
+    def __init__(self, location: Location, address: str) -> None:
         self.location = Location(location.path.rstrip("/") or "/", location.system)
-        self.name = str(self.location)
+        self.name = self.location.path if location.system is None else without_secrets(address.rstrip("/"))
         parent, _, name = self.location.path.rpartition("/")
         if location.system is not None and (not parent or re.search(r"[*?[]", location.path)):
             raise refusal(self.name, "OUTPUT cannot be a whole bucket, or have *, ? or [ in its URL", "name a folder")
-        stem = f".{name if len(name.encode()) < 200 else hashlib.sha256(name.encode()).hexdigest()}.staging-"
+        stem = f".{name if len(os.fsencode(name)) < 200 else hashlib.sha256(os.fsencode(name)).hexdigest()}.staging-"
         self.staging = Location(f"{parent}/{stem}{_token()}", location.system)
-        self._folders: _Folders = (_Remote if location.system else _Local)(self, re.escape(stem) + "[0-9a-f]{16}")
+        kind = _Local if location.system is None else _Renaming if _renames_folders(location.system) else _Remote
+        self._folders: _Folders = kind(self, re.escape(stem) + "[0-9a-f]{16}")
 
     def receipt(self) -> bytes | None:
         """What `_SUCCESS` holds if OUTPUT is there, and None if it is free."""
@@ -151,7 +153,7 @@ class _Remote:
         parent = self._staging.path.rpartition("/")[0]
         for name in self._names(parent):
             if re.fullmatch(self._stagings, name):
-                self._system.rm(f"{parent}/{name}", recursive=True)
+                self._remove_staging(f"{parent}/{name}")
         if SUCCESS in self._names(self._output.path):
             self._remove(_MARKER)
 
@@ -182,6 +184,9 @@ class _Remote:
         if self._system.exists(self._staging.path):
             self._system.rm(self._staging.path, recursive=True)
 
+    def _remove_staging(self, path: str) -> None:
+        self._system.rm(path, recursive=True)
+
     def _move(self, old: str, new: str) -> None:
         self._system.mv((self._staging / old).path, (self._output / new).path)
 
@@ -202,6 +207,26 @@ class _Remote:
             return [path.rstrip("/").rpartition("/")[2] for path in self._system.ls(folder, detail=False)]
         except FileNotFoundError:
             return []
+
+
+class _Renaming(_Remote):
+    """HDFS, SFTP and their like, where one rename publishes everything."""
+
+    def publish(self, parts: dict[str, str]) -> None:
+        ready = self._staging / "ready"
+        self._make_folder(ready)
+        for old, new in {**parts, SUCCESS: SUCCESS}.items():
+            self._system.mv((self._staging / old).path, (ready / new).path)
+        self._system.mv(ready.path, self._output.path)
+
+    def _remove_staging(self, path: str) -> None:
+        renamed = path[:-16] + _token()
+        self._system.mv(path, renamed)
+        super()._remove_staging(renamed)
+
+
+def _renames_folders(system: Any) -> bool:
+    return not _RENAMING.isdisjoint([system.protocol] if isinstance(system.protocol, str) else system.protocol)
 
 
 def _token() -> str:

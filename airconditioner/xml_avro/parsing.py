@@ -13,7 +13,7 @@ from airconditioner.xml_avro.finding import Finder
 from airconditioner.xml_avro.positions import Extent
 
 RECORD_BYTES = 10_000_000
-RECORD_NODES = 200_000
+RECORD_NODES = 150_000
 PAST_A_LIMIT = "limit"
 _FEED_BYTES = 64 * 1024  # The tree of so much XML stays in the processor's cache.
 _FEEDS_BETWEEN_COUNTS = 4
@@ -118,6 +118,7 @@ class Stream:
 
     def close(self, ending: bytes) -> _Element:
         """The root, with the records that are still to be taken."""
+        self._last = None
         feed(self._parser, ending)
         root: _Element = feed(self._parser, None)
         return root

@@ -17,7 +17,7 @@ def progress_lines(say: Callable[[str], object], first_after: float, then_every:
         if spent >= due:
             due = spent + then_every
             left = f", about {_duration(spent * (1 - share) / share)} left" if 0.02 < share < 0.99 else ""
-            say(f"Converting: {share:.0%} after {_duration(spent)}{left}")
+            say(f"Converting: {min(share, 0.99):.0%} after {_duration(spent)}{left}")
 
     return progress
 

@@ -14,7 +14,7 @@ from lxml.etree import _Element
 
 from airconditioner.xml_avro import binary
 from airconditioner.xml_avro.errors import Unfit
-from airconditioner.xml_avro.leaves import NIL, content, is_nil, own_text, whole_text
+from airconditioner.xml_avro.leaves import NIL, content, has_namesake, has_own_text, is_nil, joined, own_pieces
 from airconditioner.xml_avro.model import Array, Field, Map, Record, Scalar, Schema, Slot
 from airconditioner.xml_avro.names import MOST_NAMES, attribute_spellings, local_name, written_name
 from airconditioner.xml_avro.routes import Routes
@@ -64,7 +64,7 @@ class Encoders:
 
     def children(self, wrapper: _Element) -> _Element:
         self.skipper.attributes(wrapper)
-        if own_text(wrapper).strip():
+        if has_own_text(wrapper):
             self.skipper.text(wrapper)
         return wrapper
 
@@ -75,9 +75,14 @@ class Encoders:
             try:
                 if not (len(element) or element.keys()):
                     return from_text(element.text or "")
-                for inner in element.iter() if len(element) else (element,):
-                    self.skipper.attributes(inner)
-                return _null(slot) if is_nil(element) else from_text(whole_text(element, scalar))
+                self.skipper.attributes(element)
+                if is_nil(element):
+                    return _null(slot)
+                if not len(element):
+                    return from_text(element.text or "")
+                for inner in element.iterdescendants():
+                    self.skipper.markup(inner)
+                return from_text(joined(element.itertext(), scalar))
             except Unfit as unfit:
                 raise _placed(unfit, element) from None
 
@@ -142,8 +147,7 @@ class _RecordEncoder:
 
     def _compile(self) -> Encode:
         blanks, by_tag, by_attribute, finish = self._blanks, self._by_tag, self._by_attribute, self._finish
-        prefix, join = self._slot.prefix, b"".join
-        wants_text, has_lists = bool(self._routes.texts), bool(self._lists)
+        wants_text = bool(self._routes.texts)
 
         def encode(element: _Element) -> bytes:
             cells = blanks.copy()
@@ -159,7 +163,7 @@ class _RecordEncoder:
                         nil = nil or (key == NIL and is_nil(element))
                 text = element.text
                 has_text = text and not text.isspace()
-                for child in element:
+                for child in element[:]:  # Quicker than the iterator.
                     try:
                         index, blank, from_text, fill = by_tag[child.tag]
                     except KeyError:
@@ -178,12 +182,7 @@ class _RecordEncoder:
                     self._fill_text(element, cells, nil)
             except Unfit as unfit:
                 raise self._in_field(index, unfit, child) from None
-            if has_lists:
-                return finish(element, cells)
-            try:
-                return prefix + join(cells)
-            except TypeError:
-                raise self._missing(element, cells) from None
+            return finish(element, cells)
 
         return encode
 
@@ -255,9 +254,7 @@ class _RecordEncoder:
             return append
 
         def fill_optional(child: _Element, cells: Cells) -> None:
-            """In an optional array of simple values, <tags><tag>a</tag></tags> is a list, and so is <tags/>."""
-            is_list = isinstance(items.type, Scalar) and (len(child) or not (child.text or "").strip())
-            if is_list or (items.null is None and is_nil(child)):
+            if _is_whole_list(child, items):
                 for item in self._encoders.children(child):
                     append(item, cells)
             else:
@@ -307,17 +304,19 @@ class _RecordEncoder:
         if not positions:
             self._skipper.attribute(element, key)
         for index in positions:
-            self._set(index, value, element, cells)
+            self._set(index, [value], element, cells)
 
     def _fill_text(self, element: _Element, cells: Cells, nil: bool) -> None:
         if not (self._routes.texts or nil):
             self._skipper.text(element)
         for index in self._routes.texts:
-            self._set(index, None if nil else own_text(element), element, cells)
+            self._set(index, None if nil else own_pieces(element), element, cells)
 
-    def _set(self, index: int, text: str | None, element: _Element, cells: Cells) -> None:
+    def _set(self, index: int, pieces: list[str] | None, element: _Element, cells: Cells) -> None:
+        slot = self._fields[index].slot
+        assert isinstance(slot.type, Scalar)
         try:
-            cells[index] = _null(self._fields[index].slot) if text is None else self._from_text(index)(text)
+            cells[index] = _null(slot) if pieces is None else self._from_text(index)(joined(pieces, slot.type))
         except Unfit as unfit:
             raise self._in_field(index, unfit, element) from None
 
@@ -341,6 +340,15 @@ class _RecordEncoder:
         if index >= 0:
             unfit.fields.insert(0, self._fields[index].name)
         return _placed(unfit, element)
+
+
+def _is_whole_list(element: _Element, items: Slot) -> bool:
+    """For an optional array: <tags><tag>a</tag></tags> is the list and no item of it, and so is a lone <tags/>."""
+    if is_nil(element):
+        return items.null is None and not has_namesake(element)
+    if not isinstance(items.type, Scalar) or has_own_text(element):
+        return False
+    return len(element) > 0 or not has_namesake(element)
 
 
 def _placed(unfit: Unfit, element: _Element) -> Unfit:

@@ -51,7 +51,7 @@ class Relay:
 
     def finish(self) -> None:
         with self._placing_errors():
-            self._take_unless_repeated(self._finder.outermost([self._stream.close(self._frame.closing)]))
+            self._take_the_rest(self._stream.close(self._frame.closing))
 
     def finish_at(self, seam: Seam) -> bool:
         """Whether the text so far ends where another parser can go on."""
@@ -60,7 +60,7 @@ class Relay:
         except Malformed:
             return False
         if is_proven := seam.holds(root):
-            self._take_unless_repeated(self._finder.outermost([root]))
+            self._take_the_rest(root)
         return is_proven
 
     @cached_property
@@ -87,6 +87,10 @@ class Relay:
         self._stream = self._new_stream()
         for data in (self._head, *leg):
             self._stream.feed(data)
+
+    def _take_the_rest(self, root: _Element) -> None:
+        self._take_unless_repeated(self._finder.outermost([root]))
+        root.clear()  # Its parser would keep it until the next garbage collection.
 
     def _take_unless_repeated(self, records: list[_Element]) -> None:
         new = records[self._repeated :]

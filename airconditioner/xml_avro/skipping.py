@@ -25,7 +25,7 @@ class Skipper:
         self.tally = Tally()
         self.inner_records: list[_Element] = []  # Met inside a record that has no field for them.
         self._finder = finder
-        self._allowed = {"element": elements, "text of": elements, "attribute": attributes}
+        self._allowed = {"element": elements, "text of": elements, "attribute": attributes, "markup of": True}
         self._noted: list[_Skip] | None = None
 
     def element(self, element: _Element) -> None:
@@ -41,6 +41,11 @@ class Skipper:
 
     def text(self, element: _Element) -> None:
         self._skip("text of", local_name(element), element)
+
+    def markup(self, element: _Element) -> None:
+        """An element inside a simple value. Its text is kept, so this is never an error."""
+        self._skip("markup of", local_name(element), element)
+        self.attributes(element)
 
     def in_common(self, readings: Iterable[Callable[[], None]]) -> None:
         """Where several fields read one element, only what all of them leave is skipped."""

@@ -53,22 +53,24 @@ class Spark:
         # Outcomes come through an accumulator as each task ends, so that the first error can stop the rest.
         arrived = context.accumulator([], _Concatenation())
 
-        def convert(numbered: tuple[int, Job]) -> None:
-            arrived.add([(numbered[0], Converter(task, lambda _: None).run(numbered[1]))])
+        def convert(numbered: tuple[int, Job]) -> tuple[int, Outcome]:
+            result = numbered[0], Converter(task, lambda _: None).run(numbered[1])
+            arrived.add([result])
+            return result
 
-        def submit() -> None:
+        def submit() -> Any:
             context.setJobGroup(group, f"XML to Avro: {task.output}", interruptOnCancel=True)
-            context.parallelize(list(enumerate(jobs)), len(jobs)).foreach(convert)
+            return context.parallelize(list(enumerate(jobs)), len(jobs)).map(convert).collect()
 
         with ThreadPoolExecutor(1) as thread:
-            running, read, given = thread.submit(submit), 0, set[int]()
+            running, given = thread.submit(submit), set[int]()
             try:
                 while len(given) < len(jobs):
-                    if wait([running], _TICK).done and running.exception():
+                    has_ended = bool(wait([running], _TICK).done)
+                    if has_ended and running.exception():
                         raise refusal(task.output, f"the Spark job failed: {_cause(running.exception())}")
                     advance(0)
-                    for index, outcome in arrived.value[read:]:
-                        read += 1
+                    for index, outcome in running.result() if has_ended else arrived.value[:]:
                         if index not in given:
                             given.add(index)
                             advance(jobs[index].weight)

@@ -60,7 +60,7 @@ def summarize(output: str, listed: Listing, settled: Sequence[tuple[Job, Done]])
     barren = [location for location, number in records.items() if not number]
     examples: dict[str, Sequence[object]] = {"files_without_records": barren, "hidden_files": list(listed.hidden)}
     return Summary(
-        output=without_secrets(output),
+        output=output,
         records=records.total(),
         files=len(records),
         parts=sum(done.part is not None for _, done in settled),

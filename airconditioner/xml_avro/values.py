@@ -16,7 +16,9 @@ from airconditioner.xml_avro.times import TIME_TYPES
 FromText = Callable[[str], bytes]
 
 _INTEGER = re.compile(r"[+-]?\d+")
-_NUMBER = re.compile(r"([+-]?)(?=\.?\d)(\d*)\.?(\d*)(?:[eE]([+-]?\d{1,6}))?")
+# 20260304 and 20260304120000 are no counts of milliseconds.
+_PACKED_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d([0-2]\d[0-5]\d[0-5]\d)?")
+_NUMBER = re.compile(r"([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,6}))?")
 _NOT_FINITE = re.compile(r"[+-]?(?:inf|infinity|nan)", re.IGNORECASE)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _BOOLEANS = {"true": b"\1", "1": b"\1", "false": b"\0", "0": b"\0"}
@@ -70,10 +72,11 @@ def _string(prefix: bytes) -> FromText:
 
 def _usual_integer(prefix: bytes, scalar: Scalar, checked: FromText) -> FromText:
     read_time, limit = _time_reader(scalar) or int, _limit(scalar)
+    read_number = int if scalar.kind in INTEGER_BITS else read_time
 
     def encode(text: str) -> bytes:
         try:
-            number = read_time(text) if "T" in text else int(text)
+            number = read_time(text) if "T" in text else read_number(text)
         except ValueError:
             return checked(text)
         return prefix + long(number) if abs(number) < limit and "_" not in text else checked(text)
@@ -119,10 +122,11 @@ def _encoder(scalar: Scalar) -> FromText:
 
 def _whole_number(scalar: Scalar) -> FromText:
     read_time, limit = _time_reader(scalar), _limit(scalar)
-    takes_numbers = scalar.kind in INTEGER_BITS or "timestamp" in scalar.kind  # 20260304 is no count of days.
+    is_time = scalar.kind in TIME_TYPES
+    takes_numbers = not is_time or "timestamp" in scalar.kind
 
     def encode(text: str) -> bytes:
-        if takes_numbers and _INTEGER.fullmatch(text):
+        if takes_numbers and _INTEGER.fullmatch(text) and not (is_time and _PACKED_DATE.fullmatch(text)):
             number = int(text) if len(text) < 1000 else limit
         elif read_time is None or (scalar.kind == "long" and "T" not in text):
             raise _no_whole_number(scalar)
@@ -164,7 +168,7 @@ def _float(scalar: Scalar, text: str) -> bytes:
         raise Unfit(f"is no {scalar.kind}", _LIKE_A_NUMBER)
     number = float(text)
     try:
-        vanishes = pack(abs(number)) == pack(0) and any(map(int, found[2] + found[3]))
+        vanishes = pack(abs(number)) == pack(0) and any(map(int, found[2] + (found[3] or "")))
         if abs(number) != float("inf") and not vanishes:
             return pack(number)
     except OverflowError:
@@ -177,7 +181,7 @@ def _decimal(scalar: Scalar, text: str) -> bytes:
     found = _NUMBER.fullmatch(text)
     if found is None or not text.isascii():
         raise Unfit("is no decimal", _LIKE_A_NUMBER)
-    sign, whole, fraction, exponent = found.groups()
+    sign, whole, fraction, exponent = found.groups("")
     digits = (whole + fraction).lstrip("0")
     significant = digits.rstrip("0")
     zeros = scalar.scale + int(exponent or 0) - len(fraction) + len(digits) - len(significant) if significant else 0

@@ -119,7 +119,7 @@ def test_a_record_past_a_limit_is_refused_unless_the_limits_are_lifted(convert):
     schema = record(field("v", array()))
     many = "<all>\n<r>{}</r></all>".format
     assert len(convert(many("<v/>" * RECORD_NODES), schema)[0]["v"]) == RECORD_NODES
-    assert convert.error(many("<v/>" * 2 * RECORD_NODES), schema).startswith("2:1: this record has more than 200,000")
+    assert convert.error(many("<v/>" * 2 * RECORD_NODES), schema).startswith("2:1: this record has more than 150,000")
     long = many(f"<v>{'x' * (RECORD_BYTES // 2)}</v>" * 3)
     assert convert.error(long, schema) == "2:1: this record has more than 10,000,000 bytes"
     assert len(convert(long, schema, huge_records=True)[0]["v"]) == 3

@@ -57,6 +57,13 @@ def test_lists_inside_an_element(convert):
     assert convert("<r><tags/></r>", schema) == [{"tags": [], "row": [], "m": {}}]
 
 
+def test_an_optional_array_loses_no_item(convert):
+    schema = record(field("s", optional(array())), field("n", optional(array(optional("int")))))
+    xml = f'<r {XSI}><s/><s>a <b>b</b></s><s/><n xsi:nil="true"/><n>1</n><n/></r>'
+    assert convert(xml, schema) == [{"s": ["", "a b", ""], "n": [None, 1, None]}]
+    assert convert(f'<r {XSI}><s xsi:nil="true"/></r>', schema) == [{"s": [], "n": []}]
+
+
 def test_an_array_without_a_source_takes_a_repeated_choice(convert):
     choice = record(field("x", optional(), "element x"), field("y", optional("int"), "element y"), name="C")
     rows = convert("<r><y>1</y><x>a</x><y>2</y></r>", record(field("type0", array(choice))))
@@ -128,6 +135,8 @@ def test_a_text_is_whole_whatever_stands_in_it(convert):
     xml = "<r><s>a<!-- c --> <b>b</b> <i>c</i><![CDATA[<d>]]><?pi?>&#233;</s><n>1<!-- c -->2</n><m> <v>3</v> </m></r>"
     schema = record(field("s"), field("n", "int"), field("m", "int"))
     assert convert(xml, schema) == [{"s": "a b c<d>é", "n": 12, "m": 3}]
+    assert convert.summary.skipped == {"markup of b": 1, "markup of i": 1, "markup of v": 1}
+    assert "in pieces" in convert.error("<r>1<a/>2</r>", record(field("n", "int", "text")))
     for kind in ("int", array("int")):
         assert "in pieces" in convert.error("<r><n><a>1</a><b>2</b></n></r>", record(field("n", kind)))
 

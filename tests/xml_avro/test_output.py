@@ -7,8 +7,10 @@ import subprocess
 import sys
 import time
 
+import fsspec
 import psutil
 import pytest
+from fsspec.implementations.local import LocalFileSystem
 
 from airconditioner import ConversionException, xml_to_avro
 from tests.support.projects import airconditioner
@@ -117,6 +119,27 @@ def test_a_gentler_end_leaves_nothing(tmp_path, large, stop, said):
     error = process.communicate()[1]
     assert process.returncode != 0 and said in error and "Traceback" not in error
     assert names(tmp_path) == [] and have_ended(workers)
+
+
+def test_a_file_system_that_renames_folders_gets_output_in_one_step(tmp_path):
+    targets = []
+
+    class LikeHdfs(LocalFileSystem):
+        protocol = "hdfs"
+
+        @classmethod
+        def _strip_protocol(cls, path):
+            return path.rpartition("://")[2]
+
+        def mv(self, old, new):
+            targets.append(new)
+            super().mv(old, new)
+
+    (tmp_path / f"lake/.out.staging-{'0' * 16}/ready").mkdir(parents=True)
+    fsspec.register_implementation("likehdfs", LikeHdfs, clobber=True)
+    xml_to_avro(*write_numbered(tmp_path, 3), f"likehdfs://{tmp_path}/lake/out")
+    assert [target for target in targets if ".staging-" not in target] == [f"{tmp_path}/lake/out"]
+    assert ids(tmp_path / "lake/out") == [0, 1, 2] and names(tmp_path / "lake") == ["out"]
 
 
 def test_a_retry_accepts_its_own_complete_output_and_no_other(tmp_path):

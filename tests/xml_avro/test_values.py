@@ -93,6 +93,8 @@ BAD = [
     (logical("time-millis", "int"), "18:30:00+01:00", "is no time-millis"),
     (logical("local-timestamp-millis", "long"), "2026-03-04T12:00:00Z", "is no local-timestamp-millis"),
     (logical("timestamp-nanos", "long"), "2300-01-01T00:00:00Z", "is out of range for timestamp-nanos"),
+    *((MILLIS, text, "is no timestamp-millis") for text in ("20260304", "20260304120000", "4 March 2026")),
+    ("double", "1" * 500_000 + "x", "is no double"),
     (logical("uuid", "string"), "1234", "is no uuid"),
     ("int", " ", "it is empty"),
 ]
