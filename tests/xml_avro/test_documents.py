@@ -2,7 +2,9 @@
 
 import pytest
 
+from airconditioner.xml_avro.conversion import SCHEMA_BYTES
 from airconditioner.xml_avro.parsing import RECORD_BYTES, RECORD_NODES
+from tests.support.projects import ROOT
 
 from .support import NUMBERED, array, field, numbered, record
 
@@ -123,3 +125,9 @@ def test_a_record_past_a_limit_is_refused_unless_the_limits_are_lifted(convert):
     long = many(f"<v>{'x' * (RECORD_BYTES // 2)}</v>" * 3)
     assert convert.error(long, schema) == "2:1: this record has more than 10,000,000 bytes"
     assert len(convert(long, schema, huge_records=True)[0]["v"]) == 3
+
+
+def test_the_stated_limits_are_the_real_ones():
+    stated = (ROOT / "docs/xml-to-avro.md").read_text()
+    assert all(f"| {limit} |" in stated for limit in (f"{RECORD_BYTES:,} bytes", f"{RECORD_NODES:,}"))
+    assert f"| {SCHEMA_BYTES >> 20} MiB |" in stated
