@@ -13,7 +13,7 @@ from airconditioner.diagnostics import GameException, Place, Problem, Source, ex
 from airconditioner.model.project import Project
 from airconditioner.model.tasks import NO_TASK
 from airconditioner.resolve.catalogue import list_games
-from airconditioner.source.documents import holds_yaml, read_conf, read_folder
+from airconditioner.source.documents import ENVIRONMENT_VARIABLE, holds_yaml, read_conf, read_folder
 from airconditioner.task_types import CLASSIC, CustomType, Registry
 
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from airconditioner.runtime.compat import DAG
     from airconditioner.runtime.compiler import Compiler
 
-ENVIRONMENT_VARIABLE = "AIRCONDITIONER_ENV"
 # The command line sets this while it runs a DAG file, to learn which builders the file makes.
 made_builders: ContextVar[list[DAGBuilder] | None] = ContextVar("made_builders", default=None)
 

@@ -13,18 +13,6 @@ from airconditioner.model.games import DATES
 from airconditioner.model.tasks import Variant
 from airconditioner.source.nodes import Entry, Map, Scalar
 
-HELPER_MARK = ".__"  # Only the ids of helper tasks hold it.
-LONGEST_ID = 250
-
-
-def helper_id(owner: str, role: str) -> str:
-    full = f"{owner}{HELPER_MARK}{role}"
-    if len(full) <= LONGEST_ID:
-        return full
-    from hashlib import sha256
-
-    return f"{full[: LONGEST_ID - 20]}{HELPER_MARK}{sha256(full.encode()).hexdigest()[:16]}"
-
 
 class Bound(NamedTuple):
     """`via` is the required task from which the bound was taken over."""

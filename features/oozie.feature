@@ -42,7 +42,7 @@ Feature: Oozie applications
   Scenario: A kill node fails the run with its message
     When I call: airconditioner run yaml/load/workflow.xml load --conf '{"source": "down"}'
     Then it exits with 1
-    And it prints:
+    And it prints, in this order:
       """
       fetch found the source down
       """
@@ -50,7 +50,7 @@ Feature: Oozie applications
   Scenario Outline: The commands take an Oozie path
     When I call: airconditioner <command>
     Then it exits with 0
-    And it prints:
+    And it prints, in this order:
       """
       <text>
       """
@@ -69,7 +69,7 @@ Feature: Oozie applications
       source=slow
       """
     When I call: airconditioner diff before yaml
-    Then it prints:
+    Then it prints, in this order:
       """
       up -> slow
       """

@@ -15,8 +15,9 @@ from typing import Any, NamedTuple
 
 import click
 
-from airconditioner.builder import ENVIRONMENT_VARIABLE, DAGBuilder, made_builders
+from airconditioner.builder import DAGBuilder, made_builders
 from airconditioner.diagnostics import AirconditionerException, GameException, Place, Problem, Source, exception_for
+from airconditioner.source.documents import ENVIRONMENT_VARIABLE
 
 PARSING_CONTEXT = ("_AIRFLOW_PARSING_CONTEXT_DAG_ID", "_AIRFLOW_PARSING_CONTEXT_TASK_ID")
 

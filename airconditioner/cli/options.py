@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from airconditioner.builder import ENVIRONMENT_VARIABLE
+from airconditioner.source.documents import ENVIRONMENT_VARIABLE
 
 PROJECT = click.Path(exists=True, path_type=Path)
 project = click.argument("path", type=PROJECT)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 
 from airconditioner.lower.wiring import Helper, Wiring
-from airconditioner.plan import DagPlan, Window, helper_id, setting, trigger_rule
+from airconditioner.names import helper_id
+from airconditioner.plan import DagPlan, Window, setting, trigger_rule
 from airconditioner.task_types import EMPTY_OPERATOR
 
 _RULES_THAT_PASS_FAILURE_ON = ("all_success", "none_failed")

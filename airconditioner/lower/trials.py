@@ -10,7 +10,7 @@ from airconditioner.lower.binding import Binder
 from airconditioner.model.base import NOTHING, NOWHERE
 from airconditioner.model.games import Game
 from airconditioner.model.project import is_hidden
-from airconditioner.model.tasks import DEFAULT
+from airconditioner.names import DEFAULT
 from airconditioner.plan import Bound, DagPlan, Links, Output, TaskPlan, Window
 from airconditioner.resolve.catalogue import lineage_of, merged
 from airconditioner.resolve.edges import output_names, split_output

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from airconditioner.diagnostics import DependencyException, Problems, quote
 from airconditioner.lower.specs import Pull
-from airconditioner.plan import DagPlan, Edge, TaskPlan, Window, helper_id, trigger_rule
-from airconditioner.resolve.names import valid_id
+from airconditioner.names import helper_id, valid_id
+from airconditioner.plan import DagPlan, Edge, TaskPlan, Window, trigger_rule
 from airconditioner.task_types import EMPTY_OPERATOR
 
 GATE = "airconditioner.runtime.operators.OutcomeGate"

@@ -9,9 +9,9 @@ from pydantic import Field
 
 from airconditioner.diagnostics import Misread, NoTaskException, Problems, closest, listing, quote
 from airconditioner.model.base import Arguments, Model, Name, empty
+from airconditioner.names import DEFAULT
 from airconditioner.source.nodes import Entry, Map, Node, Scalar, Seq, as_mapping, text_node
 
-DEFAULT = "default"
 NO_TASK = "none"
 _OUTLINE = "write task, profile, platform and then the settings; or put 'type' right under the task"
 

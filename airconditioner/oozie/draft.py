@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from airconditioner.diagnostics import Misread, Place, Problems, quote
+from airconditioner.names import HELPER_MARK, LONGEST_ID, valid_id
 from airconditioner.oozie import limits
 from airconditioner.oozie.files import OozieSource, Text
 from airconditioner.oozie.library import Library
 from airconditioner.oozie.passwords import CONNECTION_PREFIX, is_password, password_spans, reference_to
 from airconditioner.oozie.references import REFERENCE
-from airconditioner.plan import HELPER_MARK, LONGEST_ID
-from airconditioner.resolve.names import valid_id
 
 _ONLY_A_PROPERTY = re.compile(r"""\$\{\s*(?:([\w.-]+)|\w+:conf\(\s*['"]([^'"]+)['"]\s*\))\s*\}""")
 
@@ -58,6 +57,7 @@ class Draft:
     packages: set[str] = field(default_factory=set)
     clients: set[str] = field(default_factory=set)
     files: dict[str, Path] = field(default_factory=dict)
+    attached: set[Path] = field(default_factory=set)
     search_path: dict[Path, None] = field(default_factory=dict)
     _ids: set[str] = field(default_factory=set)
     _hidden: dict[tuple[Place, int], str] = field(default_factory=dict)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from airconditioner.diagnostics import Misread, Place, Problem, Problems, listing, quote
-from airconditioner.model.tasks import DEFAULT
+from airconditioner.names import DEFAULT, valid_id
 from airconditioner.oozie.draft import without_helper_mark
 from airconditioner.oozie.elements import Element
 from airconditioner.oozie.files import Text
@@ -19,7 +19,6 @@ from airconditioner.oozie.links import link_of, workflows_of
 from airconditioner.oozie.properties import Properties, read_configuration
 from airconditioner.oozie.references import APPLICATION_PATH
 from airconditioner.oozie.scope import GAP, Scope, undefined_in, with_references
-from airconditioner.resolve.names import valid_id
 
 PATH_PROPERTIES = {
     "workflow": APPLICATION_PATH,

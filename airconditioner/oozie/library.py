@@ -6,6 +6,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -43,7 +44,9 @@ class Library:
     def __init__(self, path: Path) -> None:
         self.root = path if path.is_dir() else path.parent
         self._read: dict[Path, Element | Problem] = {}
-        self._properties: dict[Path, Properties] = {}
+        # Each action asks these anew, and paths are slow to work with.
+        self.key, self.base, self.find_file = cache(self._key), cache(self._base), cache(self._find_file)
+        self.config_default, self.properties = cache(self._config_default), cache(self._properties)
         files = _xml_files(path) if path.is_dir() else [path]
         self.definitions = [found for file in files if (found := self.definition(file))]
         self._by_folder_name: dict[str, list[Definition]] = {}
@@ -74,12 +77,10 @@ class Library:
         found = self._read.get(path)
         return found if isinstance(found, Problem) and path.is_file() else None
 
-    def properties(self, path: Path) -> Properties:
-        if path not in self._properties:
-            self._properties[path] = read_properties(path, self.key(path))
-        return self._properties[path]
+    def _properties(self, path: Path) -> Properties:
+        return read_properties(path, self.key(path))
 
-    def config_default(self, folder: Path) -> Properties:
+    def _config_default(self, folder: Path) -> Properties:
         path = folder / "config-default.xml"
         return read_configuration(self.xml(path)) if path.is_file() else {}
 
@@ -89,11 +90,11 @@ class Library:
         values = {name: value for name, value in stated.items() if value is not None}
         return {**values, **self.config_default(definition.path.parent)}
 
-    def key(self, path: Path) -> str:
+    def _key(self, path: Path) -> str:
         """The path from the root or, for what lies outside it, from the folder that holds both."""
         return re.sub(r"^(\.\.(/|$))+", "", Path(os.path.relpath(path, self.root)).as_posix()) or "."
 
-    def base(self, path: Path) -> Path:
+    def _base(self, path: Path) -> Path:
         return Path(os.path.commonpath([path, self.root]))
 
     def find(self, target: str, scope: Scope, kind: str) -> Definition | None:
@@ -119,7 +120,7 @@ class Library:
             [each for each in candidates if not (is_elsewhere and each.path.parent == scope.folder)], segments, scope
         )
 
-    def find_file(self, target: str, scope: Scope) -> tuple[Path | None, bool]:
+    def _find_file(self, target: str, scope: Scope) -> tuple[Path | None, bool]:
         """The local file that an action names, and whether it should be there at all."""
         scopes = list(_outwards(scope))
         candidates = _exact_places(target, scope)

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from airconditioner.diagnostics import Misread, quote
+from airconditioner.names import valid_id
 from airconditioner.oozie import limits
 from airconditioner.oozie.elements import Element
 from airconditioner.oozie.files import Text
 from airconditioner.oozie.library import Definition, Library
 from airconditioner.oozie.properties import read_configuration
 from airconditioner.oozie.scope import GAP, Scope, with_references
-from airconditioner.resolve.names import valid_id
 
 
 class Link(NamedTuple):

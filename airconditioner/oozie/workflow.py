@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from airconditioner.diagnostics import Misread, Place, quote, suggest
+from airconditioner.names import valid_id
 from airconditioner.oozie.actions import Action, Mappers
 from airconditioner.oozie.actions.action import Surroundings
 from airconditioner.oozie.actions.common import GLOBAL_ELEMENTS
@@ -23,7 +24,6 @@ from airconditioner.oozie.scope import Scope
 from airconditioner.oozie.starts import start_settings, trigger_settings
 from airconditioner.oozie.templates import Templates
 from airconditioner.oozie.values import ExpressionError
-from airconditioner.resolve.names import valid_id
 
 
 class Translation(NamedTuple):

@@ -12,7 +12,7 @@ from airconditioner.diagnostics import Misread, Problem, Problems, quote, sugges
 from airconditioner.model.base import NOTHING, read_names
 from airconditioner.model.games import merge_games, with_one_home_each
 from airconditioner.model.project import Project, is_hidden
-from airconditioner.model.tasks import DEFAULT
+from airconditioner.names import DEFAULT
 from airconditioner.source import limits
 from airconditioner.source.nodes import Entry, Map, Node, as_list, as_mapping, as_name, is_tagged, mismatch, text_node
 

@@ -9,7 +9,8 @@ from airconditioner.diagnostics import DependencyException, Problems, quote, sug
 from airconditioner.model.base import read_names
 from airconditioner.model.dependencies import Condition, Dependency
 from airconditioner.model.project import Project, is_hidden
-from airconditioner.plan import Edge, Links, Output, TaskPlan, Wait, helper_id
+from airconditioner.names import helper_id
+from airconditioner.plan import Edge, Links, Output, TaskPlan, Wait
 from airconditioner.resolve.formatting import fill
 from airconditioner.resolve.games import Head
 from airconditioner.resolve.roster import Roster

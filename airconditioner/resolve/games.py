@@ -9,11 +9,10 @@ from airconditioner.diagnostics import Place, Problems, closest, quote, suggest
 from airconditioner.model.base import NOTHING, read_arguments
 from airconditioner.model.games import DATES, Game
 from airconditioner.model.project import Project
-from airconditioner.model.tasks import DEFAULT
+from airconditioner.names import DEFAULT, check_id
 from airconditioner.plan import Window
 from airconditioner.resolve.catalogue import Listing, lineage_of, merged, sole_combination
 from airconditioner.resolve.formatting import fill, fill_map
-from airconditioner.resolve.names import check_id
 from airconditioner.resolve.params import add_params
 from airconditioner.resolve.windows import read_window
 from airconditioner.source.dates import zone_of

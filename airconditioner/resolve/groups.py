@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from airconditioner.diagnostics import Problems, quote
-from airconditioner.plan import TaskPlan, helper_id
+from airconditioner.names import helper_id
+from airconditioner.plan import TaskPlan
 from airconditioner.resolve.games import Head
 
 

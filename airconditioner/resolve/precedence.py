@@ -9,10 +9,10 @@ from airconditioner.diagnostics import GameException, Problems, quote
 from airconditioner.model.base import NOTHING
 from airconditioner.model.games import DATES
 from airconditioner.model.project import Project
+from airconditioner.names import check_id
 from airconditioner.plan import TaskPlan, Window
 from airconditioner.resolve.formatting import fill_map, has_tag
 from airconditioner.resolve.games import Head
-from airconditioner.resolve.names import check_id
 from airconditioner.resolve.params import add_params
 from airconditioner.resolve.roster import Roster, Seat
 from airconditioner.resolve.windows import read_window

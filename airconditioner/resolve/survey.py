@@ -9,9 +9,9 @@ from airconditioner.diagnostics import DependencyException, Problems, quote, sug
 from airconditioner.model.base import NOTHING
 from airconditioner.model.project import Project, is_hidden
 from airconditioner.model.tasks import NO_TASK, Variant
+from airconditioner.names import check_id
 from airconditioner.plan import DagPlan, Edge, TaskPlan
 from airconditioner.resolve.edges import check_defined, flattened, names_own_task
-from airconditioner.resolve.names import check_id
 from airconditioner.resolve.order import in_dependency_order
 from airconditioner.resolve.precedence import stack
 from airconditioner.resolve.resolver import Resolver

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from airconditioner.diagnostics import Problems, closest, quote, suggest
 from airconditioner.model.project import Project
-from airconditioner.model.tasks import DEFAULT
+from airconditioner.names import DEFAULT
 from airconditioner.plan import DagPlan
 from airconditioner.source.nodes import Scalar
 

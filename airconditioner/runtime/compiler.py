@@ -14,8 +14,8 @@ from airconditioner.diagnostics import Problems
 from airconditioner.lower.dags import Lowering
 from airconditioner.lower.specs import DagSpec
 from airconditioner.model.project import Project
+from airconditioner.names import valid_id
 from airconditioner.plan import DagPlan
-from airconditioner.resolve.names import valid_id
 from airconditioner.resolve.resolver import Resolver
 from airconditioner.runtime import compat
 from airconditioner.runtime.construct import construct, refusal

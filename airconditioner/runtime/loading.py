@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 
 from airconditioner.diagnostics import Problem, Report, exception_for, in_order, render
-from airconditioner.resolve.names import valid_id
+from airconditioner.names import valid_id
 from airconditioner.runtime.compat import DAG, get_parsing_context
 from airconditioner.runtime.compiler import Compiler
 

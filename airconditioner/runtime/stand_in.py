@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 from airconditioner.diagnostics import Problem, render
-from airconditioner.plan import helper_id
+from airconditioner.names import helper_id
 from airconditioner.runtime.compat import DAG, tasks_in_flight
 from airconditioner.runtime.operators import BrokenGame
 

@@ -29,6 +29,7 @@ from airconditioner.source.python_data import read_python
 from airconditioner.source.syntax_errors import place_after
 from airconditioner.source.yaml_text import parse_yaml
 
+ENVIRONMENT_VARIABLE = "AIRCONDITIONER_ENV"
 SECTIONS: dict[str, Kind] = {
     "games": GameException,
     "tasks": TaskTypeException,

@@ -102,8 +102,9 @@ class Action:
     def attach(self, path: Path) -> None:
         """A file, or all files of a folder that do not link out of it."""
         draft, library, *_ = self.surroundings
-        if library.key(path) in draft.files:
+        if path in draft.attached:
             return
+        draft.attached.add(path)
         inside = [file for file in sorted(path.rglob("*")) if file.is_file()] if path.is_dir() else [path]
         for file in inside:
             if any(file.resolve().is_relative_to(folder.resolve()) for folder in (path, library.root)):

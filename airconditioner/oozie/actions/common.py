@@ -33,12 +33,12 @@ _NO_LAUNCHER = "the program starts on Airflow's worker: give that the memory, li
 
 def launched(action: Action, *, files: bool = True) -> dict[str, Any]:
     """The settings of an action that Oozie starts in a working directory of its own."""
-    scope = action.surroundings.scope
+    _, library, scope, *_ = action.surroundings
     prepare = action.child("prepare")
     for launcher in [*action.children("launcher"), *_shared(action, "launcher")]:
         action.problems.warn(launcher.place, "<launcher> is not carried over", _NO_LAUNCHER)
-    if (scope.folder / "lib").is_dir():
-        action.attach(scope.folder / "lib")
+    if (lib := library.find_file(f"file://{scope.folder}/lib", scope)[0]):
+        action.attach(lib)
     settings = {
         **cluster(action),
         "prepare": operations(action, prepare.expect("delete", "mkdir").children) if prepare else None,
