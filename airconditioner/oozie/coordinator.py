@@ -54,9 +54,7 @@ def translate_coordinator(definition: Definition, scope: Scope, translation: Tra
     if link.definition is None:
         start.settings.update(trigger_settings(call, link, None, scope, templates, draft, needs, library))
     else:
-        if link.is_guess:
-            message = f"the workflow at {link.shown} is not found, so the one beside the coordinator stands for it"
-            draft.problems.warn(link.path.place, message, "if it is another, convert a folder that holds both")
+        library.paths.warn_of_guess(link.found, link.target, link.path.place, draft.problems)
         child = scope_of_workflow(call, link, link.definition, scope, library)
         ends = Workflow(link.definition, child, translation, Frame()).translate(ends).succeeded
         start.settings.update(start_settings(child, templates, draft, needs), whole_dag=True)

@@ -7,8 +7,10 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta, tzinfo
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
+from airconditioner.diagnostics import Misread, Place
 from airconditioner.oozie import limits
 from airconditioner.oozie.frequencies import MINUTE, Grid, grid
 from airconditioner.oozie.references import REFERENCE, TIME_VARIABLES
@@ -37,7 +39,8 @@ class Dataset(NamedTuple):
     def uri(self, instance: datetime) -> str:
         fields = f"{instance.astimezone(self.processing_zone):%Y %m %d %H %M}".split()
         values = dict(zip(TIME_VARIABLES, fields, strict=True))
-        return REFERENCE.sub(lambda match: values.get(match[1], match[0]), self.uri_template)
+        uri = REFERENCE.sub(lambda match: values.get(match[1], match[0]), self.uri_template)
+        return _evaluated(uri, values) if "${" in uri else uri
 
     def marker(self, uri: str) -> str:
         """What exists once the instance is complete."""
@@ -134,6 +137,22 @@ def check_instances(start: str, end: str | None = None) -> None:
             raise ExpressionError(f"the range starts with {start}, which is after its end, {end}", "swap them")
         if (kind == "latest" and high > 0) or (kind == "future" and low < 0):
             raise ExpressionError("coord:latest counts from 0 down, and coord:future from 0 up")
+
+
+def _evaluated(uri: str, values: Mapping[str, str]) -> str:
+    """Oozie evaluates a URI once more for each instance, which `${"$"}{MONTH + 0}` uses to drop a leading zero."""
+    from airconditioner.oozie.files import OozieSource, Text
+    from airconditioner.oozie.scope import GAP, Scope
+
+    place = Place(OozieSource("uri-template"))
+    scope = Scope(Path(), Text("", place), {name: Text(value, place) for name, value in values.items()}, "instance")
+    try:
+        evaluated = scope.known(Text(uri, place))
+    except Misread as misread:
+        raise ExpressionError(f"in the URI {uri!r}: {misread.problem.message}") from None
+    if GAP.search(evaluated):
+        raise ExpressionError(f"the URI {uri!r} may use no variables but {', '.join(TIME_VARIABLES)}")
+    return evaluated
 
 
 def _count(argument: str) -> int:

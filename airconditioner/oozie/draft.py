@@ -12,10 +12,16 @@ from airconditioner.names import HELPER_MARK, LONGEST_ID, valid_id
 from airconditioner.oozie import limits
 from airconditioner.oozie.files import OozieSource, Text
 from airconditioner.oozie.library import Library
-from airconditioner.oozie.passwords import CONNECTION_PREFIX, is_password, password_spans, reference_to
-from airconditioner.oozie.references import REFERENCE
+from airconditioner.oozie.passwords import (
+    CONNECTION_PREFIX,
+    could_be_password,
+    is_password,
+    password_spans,
+    reference_to,
+)
 
-_ONLY_A_PROPERTY = re.compile(r"""\$\{\s*(?:([\w.-]+)|\w+:conf\(\s*['"]([^'"]+)['"]\s*\))\s*\}""")
+# In an expression: the argument of a conf function, or a name that is neither in quotes nor a function's.
+_PROPERTIES = re.compile(r""":conf\(\s*['"]([^'"]+)|'[^']*'|"[^"]*"|\b([^\W\d][\w.]*+)(?![(:])""")
 
 
 class Way(NamedTuple):
@@ -75,8 +81,8 @@ class Draft:
 
     def use_folder(self, folder: Path) -> str:
         """An application's folder, by its path from one of the folders in which tasks look for files."""
-        self.search_path.update(dict.fromkeys([self.library.root, self.library.base(folder)]))
-        return self.library.key(folder)
+        self.search_path.update(dict.fromkeys([self.library.root, self.library.paths.base(folder)]))
+        return self.library.paths.key(folder)
 
     def is_password(self, name: str) -> bool:
         return name in self.passwords or is_password(name)
@@ -95,16 +101,27 @@ class Draft:
 
     def without_passwords(self, value: Text, label: str, *, secret: bool = False, one_argument: bool = True) -> Text:
         """With a reference to a connection in place of each. If `secret`, the whole value is one."""
-        spans = [(0, len(value))] if secret and value else password_spans(value, one_argument=one_argument)
+        spans = (
+            [(0, len(value))]
+            if secret and could_be_password(value)
+            else password_spans(value, one_argument=one_argument)
+        )
         result = str(value)
         for start, end in reversed(spans):
             password = value[start:end]
-            if named := _ONLY_A_PROPERTY.fullmatch(password):
-                self.passwords.add(named[1] or named[2])
-            elif not re.fullmatch(r"\$\{[^}]*\}", password):
+            expressions = re.findall(r"\$\{([^}]{0,1000})\}", password)
+            # What a run works out stays; a literal, with whatever is written around it, goes to a connection.
+            is_computed = password.startswith("${") and len(expressions) == 1 and password.endswith("}")
+            is_computed |= any("(" in expression and ":conf(" not in expression for expression in expressions)
+            for expression in (
+                each for each in expressions if not re.search("(?:wf|coord):(?!conf)|connection:", each)
+            ):
+                self.passwords.update(
+                    first or second for first, second in _PROPERTIES.findall(expression) if first or second
+                )
+            if not is_computed:
                 if isinstance(value.place.source, OozieSource):
                     value.place.source.passwords.add(password)
-                self.passwords.update(REFERENCE.findall(password))
                 result = result[:start] + reference_to(self._connection_at(value.place, start, label)) + result[end:]
         return Text(result, value.place)
 

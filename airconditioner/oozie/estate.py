@@ -12,7 +12,7 @@ from airconditioner.oozie.documents import documents_of
 from airconditioner.oozie.draft import Draft
 from airconditioner.oozie.game import translate
 from airconditioner.oozie.jobs import list_jobs
-from airconditioner.oozie.library import Definition, Library, no_definitions
+from airconditioner.oozie.library import Definition, Library
 from airconditioner.oozie.properties import Properties, given_properties, read_properties
 from airconditioner.source.documents import Documents
 
@@ -35,7 +35,7 @@ class Estate:
         self._drafts: dict[str, Draft | None] = {}
         self.folder = self._library.root
         if not self._library.definitions:
-            raise exception_for([self._library.refusal(path) or no_definitions(path)])
+            raise exception_for([self._library.why_empty(path)])
         overrides: Properties = {}
         try:
             for file in files:

@@ -48,13 +48,20 @@ class Events:
         """The coordinator's own win over included ones."""
         library, found = self._translation.library, dict[str, Element]()
         for include in holder.expect("include", "dataset", "async-dataset").all("include") if holder else ():
-            path = library.find_include(self._scope.known(include.text), self._scope)
+            target = self._scope.known(include.text)
+            path, _ = located = library.paths.include(target, self._scope)
+            library.paths.warn_of_guess(located, target, include.text.place, self._problems)
             if path is None:
                 self._lost_includes.append(include.text)
-            elif path in including or len(including) > limits.SUB_WORKFLOW_DEPTH:
-                raise Misread(include.text.place, f"{quote(library.key(path))} includes itself", "remove the <include>")
-            else:
-                found.update(self._datasets(library.xml(path), (*including, path)))
+                continue
+            if path in including or len(including) > limits.SUB_WORKFLOW_DEPTH:
+                raise Misread(
+                    include.text.place, f"{quote(library.paths.key(path))} includes itself", "remove the <include>"
+                )
+            for name, dataset in self._datasets(library.xml(path), (*including, path)).items():
+                if found.setdefault(name, dataset) is not dataset:
+                    message = f"dataset {quote(name)} is also defined at {found[name].place}, in another included file"
+                    raise Misread(dataset.place, message, "rename one of them")
         own: dict[str, Element] = {}
         for dataset in holder.all("dataset", "async-dataset") if holder else ():
             name = self._name(dataset.attribute("name"))
@@ -114,7 +121,7 @@ class Events:
             dataset.expect("uri-template", "done-flag", attributes=_DATASET_ATTRIBUTES)
             texts = {key.replace("-", "_"): dataset.attribute(key) for key in _DATASET_ATTRIBUTES[1:]}
             texts["uri_template"] = Text(
-                re.sub(r"\s*\n\s*", "", (uri := dataset.required("uri-template").text)), uri.place
+                "".join(map(str.strip, (uri := dataset.required("uri-template").text).split("\n"))), uri.place
             )
             texts.update({"done_flag": flag.text} if (flag := dataset.one("done-flag")) else {})
             self._used[name] = {key: self._templates.text(text, name) for key, text in texts.items()}
@@ -132,7 +139,11 @@ class Events:
         """An asset stands for all instances: it is the URI up to the first part that changes with time."""
         uri = self._scope.known(self._defined[name].required("uri-template").text)
         segments = uri.split("/")
-        changing = (at for at, segment in enumerate(segments) if set(undefined_in(segment)) & set(TIME_VARIABLES))
+        changing = (
+            at
+            for at, segment in enumerate(segments)
+            if "${" in segment or set(undefined_in(segment)) & set(TIME_VARIABLES)
+        )
         fixed = "/".join(segments[: next(changing, len(segments))]).rstrip("/")
         fixed = percent_encoded(GAP.sub(r"\1", fixed), safe=":/=")
         return (

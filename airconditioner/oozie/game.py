@@ -14,7 +14,8 @@ from airconditioner.oozie.draft import Draft
 from airconditioner.oozie.jobs import Job
 from airconditioner.oozie.library import Definition, Library
 from airconditioner.oozie.needs import Needs
-from airconditioner.oozie.passwords import password_spans
+from airconditioner.oozie.passwords import could_be_password, password_spans
+from airconditioner.oozie.properties import FOR_THE_LAUNCHER
 from airconditioner.oozie.references import REFERENCE, USER, param_name
 from airconditioner.oozie.scope import GAP, Scope
 from airconditioner.oozie.times import PROCESSING_ZONE
@@ -23,6 +24,7 @@ from airconditioner.oozie.workflow import Frame, Translation, Workflow
 _NO_START = datetime(2000, 1, 1, tzinfo=UTC)  # Airflow wants one even of a DAG without a schedule.
 _NOT_CARRIED_OVER = {
     "notification.url": "nothing calls this URL; set a callback on the DAG",
+    **dict.fromkeys(FOR_THE_LAUNCHER, "there is no launcher; give Airflow's workers what the programs need"),
     "oozie.libpath": "put its files into the application's lib folder",
     "oozie.default.configuration.path": "copy its properties into config-default.xml",
     "oozie.wf.rerun.": "clear tasks in Airflow to run them again",
@@ -76,9 +78,9 @@ def _add_params(scope: Scope, draft: Draft, needs: Needs) -> None:
             if name.startswith("oozie.") and part in name:
                 draft.problems.warn(value.place, f"{quote(name)} is not carried over", remedy)
         is_spare = name.startswith(("oozie.", "airconditioner.")) or (name in scope.consulted and not draft.uses_all)
-        hides = password_spans(value, one_argument=True) or any(map(draft.is_password, REFERENCE.findall(value)))
+        hides = password_spans(value, one_argument=False) or any(map(draft.is_password, REFERENCE.findall(value)))
         is_wanted = name in draft.used or name in _READ_BY_TASKS or not (is_spare or (hides and not draft.uses_all))
-        if is_wanted and not (draft.is_password(name) and value):
+        if is_wanted and not (draft.is_password(name) and could_be_password(value)):
             draft.params[param_name(name)] = needs.stored(scope, name)
     for name, place in draft.optional.items():
         if name not in draft.required:

@@ -14,17 +14,13 @@ from airconditioner.names import DEFAULT, valid_id
 from airconditioner.oozie.draft import without_helper_mark
 from airconditioner.oozie.elements import Element
 from airconditioner.oozie.files import Text
-from airconditioner.oozie.library import Definition, Library, home_of
+from airconditioner.oozie.library import PATH_PROPERTIES, Definition, Library
 from airconditioner.oozie.links import link_of, workflows_of
-from airconditioner.oozie.properties import Properties, read_configuration
-from airconditioner.oozie.references import APPLICATION_PATH
+from airconditioner.oozie.locating import home_of
+from airconditioner.oozie.properties import Properties, layered, read_configuration
+from airconditioner.oozie.references import REFERENCE
 from airconditioner.oozie.scope import GAP, Scope, undefined_in, with_references
 
-PATH_PROPERTIES = {
-    "workflow": APPLICATION_PATH,
-    "coordinator": "oozie.coord.application.path",
-    "bundle": "oozie.bundle.application.path",
-}
 _PARTS: dict[str, Any] = {kind: kind for kind in PATH_PROPERTIES}
 
 
@@ -47,10 +43,12 @@ class Job:
 
     def scope(self, library: Library) -> Scope:
         path, kind, _ = self.definition
-        own = {**library.defaults(self.definition), **self.properties}
-        scope = Scope(path.parent, self.name or self.definition.name, own, _PARTS[kind])
+        own = layered(library.defaults(self.definition), self.properties)
+        scope = Scope(path, self.name or self.definition.name, own, _PARTS[kind])
         if PATH_PROPERTIES[kind] in own:
             scope.remote = scope.value(PATH_PROPERTIES[kind])
+        scope.names_file = scope.remote.endswith(".xml") or path.stem != kind
+        scope.shared = self.definition.element.all("global")
         return scope
 
 
@@ -82,28 +80,20 @@ def list_jobs(library: Library, overrides: Properties, taken: Collection[str]) -
 
 def _job_of(definition: Definition, library: Library, overrides: Properties) -> Job:
     job = Job(definition)
-    home, key = home_of(definition.path.parent), PATH_PROPERTIES[definition.kind]
-    usual = home / "job.properties"
-    submitting = []
-    for path in sorted(home.glob("*.properties"), key=lambda path: (path != usual, path.name)):
-        try:
-            properties = library.properties(path)
-        except Misread as misread:
-            job.problems += [misread.problem] if path == usual else []
-            continue
-        if path == usual:
-            job.properties = properties
-        named = properties.get(key, "").rstrip("/").rpartition("/")[2]
-        if key in properties and definition.path.name == (
-            named if named.endswith(".xml") else f"{definition.kind}.xml"
-        ):
-            submitting.append((path, properties))
+    home = home_of(definition.path.parent)
+    usual = library.properties_in(home).get(home / "job.properties", {})
+    if isinstance(usual, Problem):
+        job.problems.append(usual)
+    else:
+        job.properties = usual
+    submitting = library.submitters_in(home).get((definition.kind, definition.path.name), {})
     if submitting:
-        job.is_submitted, job.properties = True, submitting[0][1]
-    if len(submitting) > 1 and submitting[0][0] != usual and not overrides:
-        names = [path.name for path, _ in submitting]
-        message = f"several files submit this {definition.kind}, and the first is used: {listing(names)}"
-        job.problems.warn(job.place, message, "choose with --properties, or name one of them job.properties")
+        chosen = min(submitting, key=lambda name: name != "job.properties")
+        job.is_submitted, job.properties = True, submitting[chosen]
+        if len(submitting) > 1 and not overrides:
+            others = listing([name for name in submitting if name != chosen])
+            message = f"the DAG has the properties of {chosen}, and not those of {others}, which would submit it too"
+            job.problems.warn(job.place, message, "for a DAG with those, convert it again with --properties")
     job.properties = {**job.properties, **overrides}
     return job
 
@@ -136,18 +126,16 @@ def _member(call: Element, bundle: Job, scope: Scope, library: Library) -> Job:
     with member.problems.noting():
         call.expect("app-path", "configuration", attributes=("name", "critical", "enabled"))
         member.properties = dict(scope.own)
-        for name, written in read_configuration(call.one("configuration")).items():
-            # What the bundle's expression leaves open stays a reference, for the coordinator to ask for.
-            value = with_references(scope.known(written))
-            member.properties.update({} if value == f"${{{name}}}" else {name: Text(value, written.place)})
+        given = read_configuration(call.one("configuration"))
+        member.properties.update(
+            (name, _handed_on(written, given, scope)) for name, written in given.items() if written != f"${{{name}}}"
+        )
         link = link_of(call, scope, library, "coordinator")
         if link.definition is None:
             raise Misread(
                 link.path.place, f"the coordinator at {link.shown} is not found", "convert a folder that holds both"
             )
-        if link.is_guess:
-            message = f"the coordinator at {link.shown} is not found, so the one beside the bundle stands for it"
-            member.problems.warn(link.path.place, message, "if it is another, convert a folder that holds both")
+        library.paths.warn_of_guess(link.found, link.target, link.path.place, member.problems)
         member.definition = link.definition
         member.properties[PATH_PROPERTIES["coordinator"]] = Text(with_references(link.target), link.path.place)
         if (enabled := call.optional_attribute("enabled")) and scope.known(enabled).lower() != "true":
@@ -156,6 +144,17 @@ def _member(call: Element, bundle: Job, scope: Scope, library: Library) -> Job:
             message = "'critical' is not carried over: a broken DAG never stops the others"
             member.problems.warn(critical.place, message, "remove it")
     return member
+
+
+def _handed_on(written: Text, given: Properties, scope: Scope) -> Text:
+    """Plain references stay, for the coordinator to fill in; all else must be known now."""
+    if "${" not in REFERENCE.sub("", written) and given.keys().isdisjoint(REFERENCE.findall(written)):
+        return written
+    value = scope.known(written)
+    if "" in GAP.findall(value):
+        lacking = listing(undefined_in(value)) or "what only a run knows"
+        raise Misread(written.place, f"this expression cannot be worked out without {lacking}", "define it with -D")
+    return Text(with_references(value), written.place)
 
 
 def _with_ids(jobs: list[Job], library: Library, taken: Collection[str]) -> dict[str, Job]:
@@ -188,7 +187,7 @@ def _with_ids(jobs: list[Job], library: Library, taken: Collection[str]) -> dict
 
 def _path_id(definition: Definition, library: Library) -> str:
     home = home_of(definition.path.parent)
-    folder = home.name if library.root.is_relative_to(home) else library.key(home)
+    folder = home.name if library.root.is_relative_to(home) else library.paths.key(home)
     stem = "" if definition.path.stem == definition.kind else f"/{definition.path.stem}"
     return _valid((folder + stem).replace("/", "."))[-230:]
 

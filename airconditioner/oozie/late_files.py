@@ -5,11 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 
 from airconditioner.diagnostics import Misread, Problems
+from airconditioner.oozie.actions.common import of_hadoop_kept
 from airconditioner.oozie.draft import Draft
 from airconditioner.oozie.files import Text
 from airconditioner.oozie.library import Library
 from airconditioner.oozie.needs import Needs
-from airconditioner.oozie.properties import read_configuration
 from airconditioner.oozie.scope import Scope
 from airconditioner.oozie.templates import Code, Templates, template
 
@@ -25,8 +25,11 @@ def templates_of(path: Path) -> dict[str, str]:
     library = Library(path)
     root = library.xml(path)
     draft = Draft("", root.place, library, set(), Problems(), is_triggered=False)
-    templates = _AtRunTime(Scope(path.parent, Text("", root.place), {}, "workflow"), draft, Needs(draft), "workflow")
-    found = {str(name): template(templates.pieces(value)) for name, value in read_configuration(root).items()}
+    templates = _AtRunTime(Scope(path, Text("", root.place), {}, "workflow"), draft, Needs(draft), "workflow")
+    found = {
+        str(name): template(templates.pieces(of_hadoop_kept(value)))
+        for name, value in library.configuration_file(path).items()
+    }
     if draft.problems.errors:
         raise Misread(*draft.problems.errors[0][:3])
     return found

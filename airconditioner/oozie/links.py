@@ -13,63 +13,82 @@ from airconditioner.oozie import limits
 from airconditioner.oozie.elements import Element
 from airconditioner.oozie.files import Text
 from airconditioner.oozie.library import Definition, Library
-from airconditioner.oozie.properties import read_configuration
-from airconditioner.oozie.scope import GAP, Scope, with_references
+from airconditioner.oozie.locating import Found, shown
+from airconditioner.oozie.properties import FOR_THE_LAUNCHER, Properties, read_configuration
+from airconditioner.oozie.scope import GAP, Scope
+
+_GENERIC_FOLDERS = ("app", "hdfs", "oozie", "oozie_app", "workflow")
 
 
 class Link(NamedTuple):
-    """`target` is the <app-path> as far as it is known. `is_guess` marks a workflow that merely lies beside."""
+    """`target` is the <app-path> as far as it is known."""
 
     path: Text
     target: str
     definition: Definition | None
-    is_guess: bool = False
+    found: Found
 
     @property
     def shown(self) -> str:
-        return quote(self.path if self.target.startswith("file:") else with_references(self.target)[-80:])
+        return quote(self.path) if self.target.startswith("file:") else shown(self.target)
 
     def would_be(self, library: Library, otherwise: str) -> str:
         """The id that the workflow gets from its path."""
         path = re.sub(r"(/workflow\.xml|\.xml|/+)$", "", self.target)
-        inside = path.removeprefix(f"file://{library.root}/")
-        name = GAP.sub(r"\1", inside if inside != path else path.rpartition("/")[2])
-        return valid_id(name.replace("/", ".") or otherwise)
+        segments = path.removeprefix(f"file://{library.root}/").split("/")
+        if not path.startswith(f"file://{library.root}/"):
+            segments = segments[-2:] if segments[-1] in _GENERIC_FOLDERS else segments[-1:]
+        return valid_id(GAP.sub(r"\1", ".".join(segments)).strip(".") or otherwise)
 
 
 def link_of(call: Element, scope: Scope, library: Library, kind: str = "workflow") -> Link:
+    """A coordinator or a bundle whose path leads nowhere most likely means what lies beside it."""
     path = call.required("app-path").text
     target = scope.known(path, "action" if scope.part == "coordinator" else None)
-    found = library.find(target, scope, kind)
-    if found is None and scope.part != "workflow":
-        beside = library.find(f"file://{scope.folder}", scope, kind)
-        return Link(path, target, beside, is_guess=beside is not None)
-    return Link(path, target, found)
+    found = library.paths.definition(target, scope, kind)
+    if found.path is None and scope.part != "workflow":
+        found = library.paths.definition(f"file://{scope.folder}", scope, kind)._replace(is_guess=True)
+    definition = library.definition(found.path) if found.path else None
+    return (
+        Link(path, target, definition, found)
+        if definition and definition.kind == kind
+        else Link(path, target, None, Found(None))
+    )
+
+
+def propagates(call: Element, parent: Scope) -> bool:
+    return parent.part == "coordinator" or call.one("propagate-configuration") is not None
+
+
+def given_by(call: Element, parent: Scope) -> Properties:
+    """The properties that a call sets. For a sub-workflow, those of <global> count too."""
+    holders = [
+        *(holder for section in parent.shared for holder in section.all("configuration")),
+        call.one("configuration"),
+    ]
+    given = {name: value for holder in holders for name, value in read_configuration(holder).items()}
+    return {
+        name: value
+        for name, value in given.items()
+        if not name.startswith(FOR_THE_LAUNCHER)
+        and not (propagates(call, parent) and value == f"${{{name}}}" and parent.defines(name))  # It arrives anyway.
+    }
 
 
 def scope_of_workflow(call: Element, link: Link, definition: Definition, parent: Scope, library: Library) -> Scope:
-    propagates = parent.part == "coordinator" or call.one("propagate-configuration") is not None
-    given = {
-        name: value
-        for name, value in read_configuration(call.one("configuration")).items()
-        if not (propagates and value == f"${{{name}}}" and parent.defines(name))  # It arrives anyway.
-    }
+    defaults, given = library.defaults(definition), given_by(call, parent)
     scope = Scope(
-        definition.path.parent,
-        definition.name,
-        library.defaults(definition),
-        "workflow",
-        parent,
-        given,
-        propagates=propagates,
+        definition.path, definition.name, defaults, "workflow", parent, given, propagates=propagates(call, parent)
     )
     scope.remote = "" if link.target.startswith("file:") else link.target
+    scope.names_file = link.target.endswith(".xml")
+    scope.shared = [*(parent.shared if scope.propagates else ()), *definition.element.all("global")]
     return scope
 
 
 def check_depth(link: Link, definition: Definition, callers: tuple[Path, ...], library: Library) -> None:
     if definition.path in callers:
-        circle = " -> ".join(map(library.key, [*callers[callers.index(definition.path) :], definition.path]))
+        circle = " -> ".join(map(library.paths.key, [*callers[callers.index(definition.path) :], definition.path]))
         raise Misread(
             link.path.place,
             f"this sub-workflow calls itself: {circle}",

@@ -7,7 +7,7 @@ import re
 from airconditioner.diagnostics import Place
 from airconditioner.oozie.draft import Draft
 from airconditioner.oozie.files import Text
-from airconditioner.oozie.passwords import reference_to
+from airconditioner.oozie.passwords import could_be_password, reference_to
 from airconditioner.oozie.references import REFERENCE, TIME_VARIABLES, USER, param_name
 from airconditioner.oozie.scope import Scope
 
@@ -27,7 +27,7 @@ class Needs:
         value = home.own.get(name)
         if value is not None and (alias := REFERENCE.fullmatch(value)):
             self._draft.passwords.add(alias[1])
-        return None if value == "" else self._draft.connection_for(name, place)
+        return self._draft.connection_for(name, place) if value is None or could_be_password(value) else None
 
     def note(self, scope: Scope, name: str, place: Place) -> None:
         """An undefined property becomes a required param."""
@@ -39,7 +39,7 @@ class Needs:
             return
         if name in home.own:
             self._draft.used.update([name] if home is scope.root else [])
-            value = self._draft.without_passwords(home.own[name], name)
+            value = self._draft.without_passwords(home.own[name], name, one_argument=False)
             for inner in REFERENCE.findall(value):
                 if inner not in TIME_VARIABLES or scope.root.part != "coordinator":
                     self.note(home if home.defines(inner) else scope, inner, value.place)
@@ -62,7 +62,7 @@ class Needs:
 
     def stored(self, scope: Scope, name: str) -> Text:
         """A property's value as it may be kept: with references to connections for all passwords."""
-        value = self._draft.without_passwords(scope.own[name], name)
+        value = self._draft.without_passwords(scope.own[name], name, one_argument=False)
 
         def safe(reference: re.Match[str]) -> str:
             connection = self.connection(scope, reference[1], value.place)

@@ -12,6 +12,7 @@ from airconditioner.oozie.elements import Element
 from airconditioner.oozie.files import OozieSource, Text, read_bytes
 
 Properties = dict[str, Text]
+FOR_THE_LAUNCHER = ("oozie.launcher.", "oozie.action.sharelib.")
 
 
 def read_properties(path: Path, short_name: str) -> Properties:
@@ -20,12 +21,13 @@ def read_properties(path: Path, short_name: str) -> Properties:
     source = OozieSource(str(path), short_name=short_name)
     data = read_bytes(path, source)
     source.text = data.decode("utf-8-sig", errors="replace")
-    if bad := re.search("[\ufffd\0]", source.text):
-        raise Misread(source.at(bad.start()), "this file is not valid UTF-8", "save it as UTF-8, or write \\uXXXX")
     properties, offset = {}, 0
     try:
         for line in javaproperties.parse(source.text):
             if isinstance(line, javaproperties.KeyValue):
+                if bad := re.search("[\ufffd\0]", line.source):
+                    place = source.at(offset + bad.start())
+                    raise Misread(place, "this file is not valid UTF-8", "save it as UTF-8, or write \\uXXXX")
                 properties[line.key] = Text(line.value.strip(), source.at(offset, len(line.key)))
             offset += len(line.source)
     except javaproperties.InvalidUEscapeError:
@@ -42,14 +44,24 @@ def given_properties(values: Mapping[str, object], origin: str) -> Properties:
     return {name: Text(spelt(value), Place(OozieSource(f"{origin} {name}"))) for name, value in values.items()}
 
 
-def read_configuration(holder: Element | None) -> Properties:
+def layered(*layers: Properties) -> Properties:
+    """Weakest first. As in Oozie, an empty value gives way to a weaker one, and so does `name=${name}`."""
+    properties: Properties = {}
+    for name, value in (pair for layer in layers for pair in layer.items()):
+        if value != f"${{{name}}}" and (value or name not in properties):
+            properties[name] = value
+    return properties
+
+
+def read_configuration(holder: Element | list[Element] | None) -> Properties:
     """The keys are `Text` too. A property without <value> is left out."""
     return {name: value for name, value in read_parameters(holder).items() if value is not None}
 
 
-def read_parameters(holder: Element | None) -> dict[str, Text | None]:
+def read_parameters(holder: Element | list[Element] | None) -> dict[str, Text | None]:
     found: dict[str, Text | None] = {}
-    for entry in holder.expect("property", attributes=("name", "type")).children if holder else ():
+    entries = holder.expect("property", attributes=("name", "type")).children if isinstance(holder, Element) else holder
+    for entry in entries or ():
         entry.expect("name", "value", "description", "final", "source", "tag")
         name, value = entry.required("name").text, entry.one("value")
         if not name:

@@ -26,6 +26,8 @@ def filled(name: str, raw: Callable[[str], str | None], final: Callable[[str], s
             if depth > limits.EXPRESSION_DEPTH + 1:
                 raise ExpressionError(f"property {name!r} refers to itself")
             known[name] = final(name) if value is None else REFERENCE.sub(lambda inner: piece(inner, depth), value)
+            if len(known[name] or "") > limits.PROPERTY_CHARACTERS:
+                raise ExpressionError(f"property {name!r} grows past the limit")
         return known[name]
 
     def piece(reference: re.Match[str], depth: int) -> str:

@@ -13,6 +13,8 @@ from airconditioner.oozie.frequencies import MINUTE, nominal_times
 from airconditioner.oozie.retries import fixed_number
 from airconditioner.oozie.scope import GAP, Scope, undefined_in
 from airconditioner.oozie.times import PROCESSING_ZONE, parse_time, zone_named
+from airconditioner.source.nodes import text_node
+from airconditioner.source.scalars import as_boolean
 
 CATCH_UP = "airconditioner.catchup"
 _ATTRIBUTES = ("frequency", "start", "end", "timezone")
@@ -49,7 +51,11 @@ def schedule_settings(coordinator: Element, scope: Scope, draft: Draft) -> dict[
         )
         hint = f"backfill the runs that you need, or set the property {CATCH_UP} to true or false"
         draft.problems.warn(written["start"].place, message, hint)
-    return {**settings, "catchup": scope.value(CATCH_UP).lower() == "true"}
+    stated = scope.own.get(CATCH_UP)
+    return {
+        **settings,
+        "catchup": stated is not None and as_boolean(text_node(scope.value(CATCH_UP), stated.place), CATCH_UP),
+    }
 
 
 def processing_zone(scope: Scope) -> tzinfo:

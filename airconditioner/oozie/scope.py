@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from airconditioner.oozie.elements import Element
 from airconditioner.oozie.expressions import Constant, Expression, Name, pieces
 from airconditioner.oozie.files import Text, blaming
 from airconditioner.oozie.functions import CONSTANTS, Part, function_for
-from airconditioner.oozie.passwords import is_password
+from airconditioner.oozie.passwords import could_be_password, is_password
 from airconditioner.oozie.properties import Properties, check_references
 from airconditioner.oozie.references import REFERENCE, USER
 from airconditioner.oozie.values import text, truth
@@ -25,7 +26,7 @@ class Scope:
 
     def __init__(
         self,
-        folder: Path,
+        path: Path,
         name: Text,
         own: Properties,
         part: Part,
@@ -34,7 +35,7 @@ class Scope:
         *,
         propagates: bool = False,
     ) -> None:
-        self.folder = folder
+        self.path, self.folder = path, path.parent
         self.name = name
         self.own = own
         self.part: Part = part
@@ -43,6 +44,8 @@ class Scope:
         self.propagates = propagates
         self.root: Scope = parent.root if parent else self
         self.remote = ""
+        self.names_file = False  # Whether the path that it was started by ends with the file's name.
+        self.shared: list[Element] = []  # The <global> sections that hold, weakest first.
         self.consulted: set[str] = set()
         self._values: dict[str, str] = {}
         check_references(
@@ -95,7 +98,7 @@ class Scope:
 
     def _look_up(self, name: str, *, consults: bool = True) -> str:
         home = self.home(name)
-        if not home.holds(name) or is_password(name):
+        if not home.holds(name) or (is_password(name) and could_be_password(home.own.get(name, name))):
             return _gap(name)
         if home is not self:  # What the parent left open, this scope may define.
             return GAP.sub(lambda gap: self.value(gap[1]) if gap[1] else gap[0], home.value(name))
@@ -121,7 +124,7 @@ class Scope:
         if function.macro in ("user", "conf"):
             return self.value(text(arguments[0]) if arguments else USER)
         if function.macro == "app_path":
-            return f"file://{self.folder}"
+            return f"file://{self.path if self.names_file else self.folder}"
         gaps = "".join(gap[0] for argument in arguments for gap in GAP.finditer(text(argument)))
         if function.pure is None or function.first or (gaps and function.macro != "concat"):
             return gaps + _gap("")
@@ -144,7 +147,7 @@ def undefined_in(value: str) -> list[str]:
 
 
 def with_references(value: str) -> str:
-    return GAP.sub(lambda gap: f"${{{gap[1]}}}" if gap[1] else "...", value)
+    return GAP.sub(lambda gap: f"${{{gap[1]}}}" if gap[1] else "...", value.replace(_gap("") * 2, _gap("")))
 
 
 def _gap(name: str) -> str:

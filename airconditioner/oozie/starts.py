@@ -8,9 +8,10 @@ from airconditioner.diagnostics import quote
 from airconditioner.oozie.draft import Draft
 from airconditioner.oozie.elements import Element
 from airconditioner.oozie.library import Library
-from airconditioner.oozie.links import Link
+from airconditioner.oozie.links import Link, given_by, propagates
 from airconditioner.oozie.needs import Needs
-from airconditioner.oozie.properties import Properties, read_configuration
+from airconditioner.oozie.passwords import could_be_password
+from airconditioner.oozie.properties import Properties
 from airconditioner.oozie.references import param_name
 from airconditioner.oozie.scope import Scope
 from airconditioner.oozie.templates import Templates, param_code, template
@@ -25,7 +26,11 @@ def start_settings(child: Scope, parent: Templates, draft: Draft, needs: Needs) 
             **_given(child.given, parent, draft),
             **{name: template([param_code(param_name(param))]) for name, param in supplied.items()},
         },
-        "defaults": {name: needs.stored(child, name) for name in child.own if not draft.is_password(name)},
+        "defaults": {
+            name: needs.stored(child, name)
+            for name in child.own
+            if not (draft.is_password(name) and could_be_password(child.own[name]))
+        },
         "propagate": child.propagates,
     }
 
@@ -46,16 +51,15 @@ def trigger_settings(
         message = f"the workflow at {link.shown} is not found, so the task triggers the DAG {quote(dag_id)}"
         hint = "convert a folder that holds both, or deploy that workflow under this id"
         draft.problems.warn(link.path.place, message, hint)
-    given = read_configuration(call.one("configuration"))
-    propagates = scope.part == "coordinator" or call.one("propagate-configuration") is not None
-    draft.uses_all |= propagates
-    for name in other.required.keys() - given.keys() if other and propagates else ():
+    given, is_propagated = given_by(call, scope), propagates(call, scope)
+    draft.uses_all |= is_propagated
+    for name in sorted(other.required.keys() - given.keys()) if other and is_propagated else ():
         needs.note(scope, name, link.path.place)
     return {
         "type": "oozie_trigger",
         "trigger_dag_id": dag_id,
         "conf": _given(given, parent, draft),
-        "propagate": propagates,
+        "propagate": is_propagated,
     }
 
 

@@ -21,10 +21,11 @@ _METHODS = {*dir(dict), "dump", "get_param", "validate", "suppress_exception"}
 
 
 class Code(NamedTuple):
-    """A Jinja expression that needs no brackets around it."""
+    """A Jinja expression that needs no brackets around it. `property` is set if it is just that one's value."""
 
     jinja: str
     kind: Kind
+    property: str = ""
 
 
 Value = Constant | Code
@@ -58,6 +59,14 @@ class Templates:
         safe = self._draft.without_passwords(written, label, secret=secret, one_argument=one_argument)
         return Text(template(self.pieces(safe)), written.place)
 
+    def path(self, written: Text) -> Text:
+        """For what is deleted or moved. With an empty property in it, that would be the folder above."""
+        found = self.pieces(self._draft.without_passwords(written, "path"))
+        for at, piece in enumerate(found):
+            if at and isinstance(piece, Code) and piece.property:
+                found[at] = _call("not_empty", "text", Constant(piece.property))
+        return Text(template(found), written.place)
+
     def condition(self, written: Text) -> Text:
         """A case holds if its text is `true`."""
         found = self._values(written)
@@ -88,7 +97,7 @@ class Templates:
         if name == USER:
             return _call("user", "text")
         param = needs.plain_param(scope, name)
-        return _call("value", "text", Constant(name)) if param is None else param_code(param)
+        return (_call("value", "text", Constant(name)) if param is None else param_code(param))._replace(property=name)
 
     def _values(self, written: Text, *, flat: bool = False) -> list[Value]:
         """A mistake is noted, so that one pass finds them all."""
@@ -135,6 +144,8 @@ class Templates:
 
     def _applied(self, name: str, function: Function, arguments: list[Value]) -> Value:
         named = text(arguments[0].value) if arguments and isinstance(arguments[0], Constant) else None
+        if function.macro == "conf" and named == APPLICATION_PATH and self._part == "workflow":
+            return self._app_path()
         if name.endswith(":name()"):
             return self._own_name()
         if function.macro == "user" or (function.macro == "conf" and named is not None):
@@ -168,7 +179,8 @@ class Templates:
             return self.property(APPLICATION_PATH, self._place)
         if scope.remote and not GAP.search(scope.remote):
             return Constant(scope.remote)
-        return _call("app_path", "text", Constant(self._draft.use_folder(scope.folder)))
+        folder = _call("app_path", "text", Constant(self._draft.use_folder(scope.folder)))
+        return _joined([folder, f"/{scope.path.name}"]) if scope.names_file else folder
 
     def _own_name(self) -> Value:
         if self._naming:

@@ -10,20 +10,37 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from airconditioner.oozie.values import ExpressionError
 
 PROCESSING_ZONE = "oozie.processing.timezone"
-_TIME = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)T(\d\d?):(\d\d?)(?::00)?(Z|[-+]\d\d:?\d\d)")
+_TIME = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)T(\d\d?):(\d\d?)(?::00(?:\.0+)?)?(Z|[-+]\d\d:?\d\d)")
 _OFFSET = re.compile(r"(?:GMT|UTC)?([-+])(\d\d?):?(\d\d)?")
 # Java's three-letter names that the time zone database lacks.
 _JAVA_NAMES = {
+    "ACT": "Australia/Darwin",
     "AET": "Australia/Sydney",
+    "AGT": "America/Argentina/Buenos_Aires",
+    "ART": "Africa/Cairo",
+    "AST": "America/Anchorage",
     "BET": "America/Sao_Paulo",
     "BST": "Asia/Dhaka",
+    "CAT": "Africa/Harare",
+    "CNT": "America/St_Johns",
     "CST": "America/Chicago",
     "CTT": "Asia/Shanghai",
+    "EAT": "Africa/Addis_Ababa",
     "ECT": "Europe/Paris",
+    "IET": "America/Indiana/Indianapolis",
     "IST": "Asia/Kolkata",
     "JST": "Asia/Tokyo",
+    "MIT": "Pacific/Apia",
+    "NET": "Asia/Yerevan",
+    "NST": "Pacific/Auckland",
+    "PLT": "Asia/Karachi",
+    "PNT": "America/Phoenix",
+    "PRT": "America/Puerto_Rico",
     "PST": "America/Los_Angeles",
+    "SST": "Pacific/Guadalcanal",
+    "VST": "Asia/Ho_Chi_Minh",
 }
+_UTC_NAMES = ("UTC", "Z", "GMT", "GMT0", "UCT", "Universal", "Zulu", "Greenwich")
 _UNITS = {
     "MINUTE": ("minutes", 1),
     "HOUR": ("minutes", 60),
@@ -39,7 +56,7 @@ def zone_named(name: str) -> tzinfo:
         if offset := _OFFSET.fullmatch(name):
             sign, hours, minutes = offset.groups()
             return timezone(int(f"{sign}1") * timedelta(hours=int(hours), minutes=int(minutes or 0)))
-        return UTC if name in ("UTC", "Z") else ZoneInfo(_JAVA_NAMES.get(name, name))
+        return UTC if name.removeprefix("Etc/") in _UTC_NAMES else ZoneInfo(_JAVA_NAMES.get(name, name))
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise ExpressionError(f"{name!r} is no time zone, such as UTC, Europe/Berlin or GMT+05:30") from None
 

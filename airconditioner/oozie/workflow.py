@@ -23,7 +23,6 @@ from airconditioner.oozie.retries import retries_of
 from airconditioner.oozie.scope import Scope
 from airconditioner.oozie.starts import start_settings, trigger_settings
 from airconditioner.oozie.templates import Templates
-from airconditioner.oozie.values import ExpressionError
 
 
 class Translation(NamedTuple):
@@ -43,7 +42,6 @@ class Frame(NamedTuple):
     group: str = ""
     fatal: bool = True
     callers: tuple[Path, ...] = ()
-    shared: tuple[Element, ...] = ()
 
 
 class Ends(NamedTuple):
@@ -57,12 +55,13 @@ class Workflow:
         self._scope, self._translation = scope, translation
         self._draft = draft = translation.draft
         root.expect("parameters", "global", "credentials", "start", "info", *NODES, attributes=["name"])
-        shared = [*frame.shared, *(section.expect(*GLOBAL_ELEMENTS) for section in root.all("global"))]
-        self._frame = frame._replace(callers=(*frame.callers, definition.path), shared=tuple(shared))
+        for section in root.all("global"):
+            section.expect(*GLOBAL_ELEMENTS)
+        self._frame = frame._replace(callers=(*frame.callers, definition.path))
         self._templates = Templates(scope, draft, translation.needs, "workflow", node_arguments=self._node_arguments)
         stated = (each for holder in root.all("credentials") for each in holder.expect("credential").children)
         credentials: dict[str, Element] = {each.attribute("name"): each for each in stated}
-        self._surroundings = Surroundings(draft, translation.library, scope, self._templates, shared, credentials)
+        self._surroundings = Surroundings(draft, translation.library, scope, self._templates, credentials)
         self._nodes: dict[str, Node] = {}
         self._ids: dict[str, list[str]] = {}
         self._counted: set[str] = set()
@@ -168,6 +167,7 @@ class Workflow:
         draft, needs, library, _, draft_of = self._translation
         call.expect("app-path", "propagate-configuration", "configuration")
         link, task = link_of(call, self._scope, library), draft.tasks[task_id]
+        library.paths.warn_of_guess(link.found, link.target, link.path.place, draft.problems)
         if link.definition:
             check_depth(link, link.definition, self._frame.callers, library)
         if link.definition is None or is_retried(node.element):  # Airflow retries tasks, not parts of a DAG.
@@ -177,8 +177,7 @@ class Workflow:
             )
             return None
         scope = scope_of_workflow(call, link, link.definition, self._scope, library)
-        shared = self._frame.shared if scope.propagates else ()
-        frame = Frame(f"{task_id}.", self._frame.group or task_id, fatal, self._frame.callers, shared)
+        frame = Frame(f"{task_id}.", self._frame.group or task_id, fatal, self._frame.callers)
         draft.tasks[task_id] = task._replace(group=frame.group)
         ends = Workflow(link.definition, scope, self._translation, frame).translate([Way(task_id)])
         task.settings.update(start_settings(scope, self._templates, draft, needs))
@@ -187,7 +186,9 @@ class Workflow:
     def _node_arguments(self, function: Function, name: str, place: Place) -> list[object]:
         node = self._nodes.get(name)
         if node is None:
-            raise ExpressionError(f"there is no node {quote(name)}", suggest(name, self._nodes, "name another node"))
+            message = f"there is no node {quote(name)}, so nothing is known of it"  # Oozie lets that pass.
+            self._draft.problems.warn(place, message, suggest(name, self._nodes, "name another node"))
+            return [name]
         ids = self._ids.get(name) or [valid_id(name)]
         if function.macro == "counters":
             if not node.element.all("map-reduce"):

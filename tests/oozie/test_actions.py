@@ -59,7 +59,7 @@ def test_shell_gets_its_files_archives_libraries_and_variables(dags_folder, tmp_
             apps.shell("head", "-c", "2000000", "/dev/zero", more="<capture-output/>"),
             "past the limit of 1,048,576 bytes",
         ),
-        ('<fs><delete path="file://${nothing}/"/></fs>', "is the whole file system"),
+        ('<fs><delete path="file:///"/></fs>', "is the whole file system"),
         ('<fs><mkdir path="relative"/></fs>', "is not absolute"),
         ("<map-reduce><config-class>a.B</config-class></map-reduce>", "configures the job through Oozie"),
     ],
@@ -67,7 +67,7 @@ def test_shell_gets_its_files_archives_libraries_and_variables(dags_folder, tmp_
 def test_an_action_that_cannot_do_its_work_fails_and_says_why(body, message, dags_folder, monkeypatch):
     monkeypatch.setattr("airconditioner.runtime.oozie.listed_stores.LocalStore.delete", None)
 
-    run = one_action(dags_folder, body, {"job.properties": "nothing="})
+    run = one_action(dags_folder, body)
 
     assert (run.state, run.states["fail"]) == ("failed", "failed")
     assert message in apps.failure_of("a")

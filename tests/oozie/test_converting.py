@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from airconditioner.oozie.passwords import password_spans
 from tests.oozie import apps
 from tests.oozie.apps import tags
 from tests.oozie.test_control_flow import as_files, random_workflow
@@ -171,6 +172,24 @@ SECRETS = {
 }
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("jdbc:oracle:thin:scott/tiger@db", ["tiger"]),
+        ("mysql -uroot -ptiger -e x", ["tiger"]),
+        ("--db-password tiger --postgresPassword=lion --password-file /x", ["tiger", "lion"]),
+        ("-Ddb.password=tiger -Xmx4g", ["tiger"]),
+        ("s3n://key:ti/ger@bucket", ["ti/ger"]),
+        ("jdbc:sqlserver://h;password={ti;ger};a=b", ["{ti;ger}"]),
+        ('{"password": "tiger"} DB_PASSWORD_PROD=lion dbpass=bear', ["tiger", "lion", "bear"]),
+        ("/data/pass=2/token=x account_key=5 PWD=/tmp first_pass=x split_token=, use_password=x password=true", []),
+        ("${a eq 'password=x'} http://host:8080/a@b", []),
+    ],
+)
+def test_where_a_text_holds_passwords(text, expected):
+    assert [text[start:end] for start, end in password_spans(text, one_argument=False)] == expected
+
+
 def test_no_password_is_written_or_shown(tmp_path):
     app = apps.write_app(tmp_path / "app", SECRETS)
     commands = [
@@ -196,7 +215,7 @@ def test_a_password_reaches_a_sub_workflow_from_its_connection_without_being_sto
     child = apps.action("a", apps.shell("sh", "-c", f'echo "$0 $1" > {tmp_path}/seen', "${login}", "${url}"))
     files = {
         "workflow.xml": apps.workflow(
-            apps.action("sub", apps.sub_workflow("child", {"login": "me:${db_password}"}, propagate=True))
+            apps.action("sub", apps.sub_workflow("child", {"login": "me:${urlEncode(db_password)}"}, propagate=True))
         ),
         "child/workflow.xml": apps.workflow(child),
         "job.properties": "db_password=old\nurl=db?p=${db_password}",
@@ -204,8 +223,8 @@ def test_a_password_reaches_a_sub_workflow_from_its_connection_without_being_sto
 
     run = apps.run(dags_folder, files)
 
-    assert (tmp_path / "seen").read_text() == "me:it's new db?p=it's new\n"
-    assert "s new" not in str(run.outputs)
+    assert (tmp_path / "seen").read_text() == "me:it%27s+new db?p=it's new\n"
+    assert "new" not in str(run.outputs)
 
 
 def test_a_retried_sub_workflow_runs_again_as_a_whole(tmp_path):

@@ -254,7 +254,8 @@ def test_a_bundle_becomes_the_dags_of_its_coordinators(dags_folder):
     files = {
         "all/bundle.xml": f'<bundle-app xmlns="uri:oozie:bundle:0.2" name="sales">{members}</bundle-app>',
         "all/job.properties": "apps=hdfs://nn/apps\nstage=test\nfirst=2026-01-01T00:00Z",
-        "daily/coordinator.xml": coordinator(start="${first}"),
+        "daily/coordinator.xml": coordinator(start="${first}", zone="${zone}"),
+        "daily/coord-config-default.xml": apps.configuration({"zone": "GMT", "first": "never"}),
         "daily/workflow.xml": apps.workflow(apps.echo("a", region="${region}")),
     }
 

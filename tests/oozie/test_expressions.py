@@ -91,7 +91,10 @@ MISTAKES = {
 
 def scope():
     return Scope(
-        Path(), Text("wf", PLACE), {name: Text(value, PLACE) for name, value in PROPERTIES.items()}, "workflow"
+        Path("workflow.xml"),
+        Text("wf", PLACE),
+        {name: Text(value, PLACE) for name, value in PROPERTIES.items()},
+        "workflow",
     )
 
 

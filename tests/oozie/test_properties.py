@@ -148,3 +148,43 @@ def test_the_configuration_is_layered_in_oozies_order(dags_folder, tmp_path):
     expected = {**{key: f"{layer} 1" for key, layer in zip("abcde", layers, strict=True)}, "1.key": "v"}
     assert configuration_with("own.xml") == expected
     assert configuration_with(f"file://{far}") == {**expected, "kept": "${hadoop.tmp.dir}/x"}
+
+
+def test_the_global_configuration_reaches_a_sub_workflow_as_properties(dags_folder):
+    head = f"<global>{apps.configuration({'queue': 'parent'})}</global>"
+    files = {
+        "workflow.xml": apps.workflow(apps.action("sub", apps.sub_workflow("child")), head=head),
+        "child/workflow.xml": apps.workflow(
+            apps.echo("a", queue="${queue}"), head=apps.configuration({"queue": "child"}, "parameters")
+        ),
+    }
+
+    assert apps.run(dags_folder, files).outputs["sub.a"] == {"queue": "parent"}
+
+
+@pytest.mark.parametrize(
+    ("given", "conf"), [({"day": "${wf:actionData('sub')['day']}"}, {}), ({}, {"day": ""}), ({}, {"day": None})]
+)
+def test_an_empty_property_never_deletes_the_folder_above(given, conf, dags_folder, tmp_path):
+    kept = write(tmp_path, "table/yesterday/data", "x")
+    deleting = apps.workflow(apps.action("a", f'<fs><delete path="file://{tmp_path}/table/${{day}}"/></fs>'))
+    calling = {
+        "workflow.xml": apps.workflow(apps.action("sub", apps.sub_workflow("child", given))),
+        "child/workflow.xml": deleting,
+    }
+
+    run = apps.run(
+        dags_folder, calling if given else {"workflow.xml": deleting, "job.properties": "day=today"}, conf=conf
+    )
+
+    assert (run.state, kept.exists()) == ("failed", True)
+
+
+def test_an_empty_value_gives_way_to_a_default(tmp_path):
+    files = {
+        "workflow.xml": apps.workflow(),
+        "job.properties": "a=\nb=",
+        "config-default.xml": apps.configuration({"a": "default"}),
+    }
+
+    assert apps.drafts(tmp_path, files)["wf"].params == {"a": "default", "b": ""}

@@ -10,6 +10,7 @@ from airconditioner.oozie import limits
 from airconditioner.oozie.estate import Estate
 from airconditioner.oozie.yaml_files import yaml_files
 from tests.oozie import apps
+from tests.oozie.apps import tags
 from tests.support import airflow_home
 from tests.support.projects import ROOT, write, write_project
 
@@ -48,7 +49,6 @@ MISTAKES = {
         apps.workflow(apps.action("a", apps.shell("x", "one\ntwo\n${wf:nope()}"))),
         "6: unknown function wf:nope",
     ),
-    "unknown node": (apps.workflow(apps.action("a", apps.shell("${wf:actionData('b')}"))), "4: there is no node 'b'"),
     "to nowhere": (apps.workflow(apps.action("a", TRUE, "ennd")), "5: there is no node 'ennd'; did you mean 'end'?"),
     "cycle": (
         apps.workflow(apps.action("a", TRUE, "b"), apps.action("b", TRUE, "end", "a")),
@@ -234,6 +234,56 @@ def test_a_sub_workflow_is_found_by_its_path_and_is_no_dag_of_its_own(path, tmp_
     drafts = apps.drafts(tmp_path, files)
 
     assert (set(drafts), "sub.right" in drafts["wf"].tasks) == ({"wf", "other"}, True)
+
+
+def test_a_path_that_names_another_place_is_not_taken_for_a_local_file(tmp_path):
+    more = tags("file", "hdfs://nn/data/main/list.txt", "${shared}/list.txt")
+    nodes = [
+        apps.action("sub", apps.sub_workflow("hdfs://nn/apps/hr/cleanup"), "other"),
+        apps.action("other", apps.sub_workflow("${shared}/workflow.xml"), "a"),
+        apps.action("a", apps.shell("true", more=more)),
+    ]
+    files = {
+        "sales/main/workflow.xml": apps.workflow(*nodes),
+        "sales/main/job.properties": "oozie.wf.application.path=hdfs://nn/apps/sales/main",
+        "sales/main/list.txt": "",
+        "sales/cleanup/workflow.xml": apps.workflow(name="sales-cleanup"),
+    }
+
+    draft = apps.drafts(tmp_path, files)["wf"]
+
+    assert [draft.tasks[task].settings["type"] for task in ("sub", "other")] == ["oozie_trigger"] * 2
+    assert (draft.files, list(draft.required)) == ({}, ["shared"])
+
+
+def test_a_path_that_only_ends_like_a_local_one_is_taken_with_a_warning(tmp_path):
+    files = {"main/workflow.xml": calling("/apps/child"), "lib/child/workflow.xml": apps.workflow(name="child")}
+
+    (warning,) = apps.problems(tmp_path, files, "warning")
+
+    assert "'/apps/child' is taken to be 'lib/child/workflow.xml'" in warning
+
+
+def test_what_real_applications_hold_and_oozie_lets_pass(tmp_path):
+    site = apps.configuration({"scratch": "${system:java.io.tmpdir}/${hadoop.tmp.dir}"})
+    included = site.replace("</configuration>", '<xi:include xmlns:xi="urn:x" href="more.xml"/></configuration>')
+    body = apps.shell("${wf:errorMessage('renamed')}", "${tracker}", more="<job-xml>site.xml</job-xml>")
+    files = {
+        "workflow.xml": apps.workflow(apps.action("a", body)),
+        "site.xml": included,
+        "more.xml": apps.configuration({"more": "1"}),
+        "config-default.xml": apps.configuration({"tracker": "${tracker}"}),
+    }
+    (tmp_path / "job.properties").write_bytes("# café\na=1".encode("latin-1"))
+
+    draft = apps.drafts(tmp_path, files)["wf"]
+
+    assert (draft.problems.errors, list(draft.required)) == ([], ["tracker"])
+    assert draft.tasks["a"].settings["configuration"] == {
+        "scratch": "${system:java.io.tmpdir}/${hadoop.tmp.dir}",
+        "more": "1",
+        "tracker": "{{ params.tracker }}",
+    }
 
 
 def test_a_sub_workflow_that_is_not_found_is_triggered(tmp_path):

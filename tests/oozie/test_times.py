@@ -235,6 +235,12 @@ def test_ranges_list_the_newest_first_and_nothing_before_the_first_instance():
     assert len(instances(daily, "2009-03-05T00:00Z", "endOfWeeks(-2)", "current(0)")) == 12
 
 
+def test_a_uri_is_evaluated_once_more_for_each_instance():
+    unpadded = dataset("days(1)")._replace(uri_template="/m=${MONTH + 0}/d=${DAY}")
+
+    assert instances(unpadded, "2009-03-05T00:00Z", "current(0)") == ["/m=3/d=05"]
+
+
 def test_latest_and_future_count_only_what_is_there():
     daily, there = dataset("days(1)", "2009-01-01T00:00Z"), [f"2009-01-{day:02}T00:00" for day in (1, 2, 3, 5, 7, 10)]
 

@@ -11,19 +11,18 @@ from airconditioner.diagnostics import Misread, Place, Problems, listing, quote,
 from airconditioner.oozie.draft import Draft
 from airconditioner.oozie.elements import Element
 from airconditioner.oozie.files import Text
-from airconditioner.oozie.library import Library, is_file
-from airconditioner.oozie.scope import GAP, Scope, with_references
+from airconditioner.oozie.library import Library
+from airconditioner.oozie.locating import belongs_to_application, is_file, shown
+from airconditioner.oozie.passwords import is_password_flag
+from airconditioner.oozie.scope import GAP, Scope
 from airconditioner.oozie.templates import Templates, template
 
 
 class Surroundings(NamedTuple):
-    """`shared` are the <global> sections that hold, weakest first."""
-
     draft: Draft
     library: Library
     scope: Scope
     templates: Templates
-    shared: list[Element]
     credentials: dict[str, Element]
 
 
@@ -49,9 +48,12 @@ class Action:
 
     def texts(self, tag: str, *, password_flag: str = "--password") -> list[Text]:
         """The templates for all child elements of a name. What follows the flag comes from a connection."""
-        written = [child.text for child in self.children(tag)]
-        flags = ("--password", password_flag)
-        return [self.template(text, secret=at > 0 and written[at - 1] in flags) for at, text in enumerate(written)]
+        return self.arguments([child.text for child in self.children(tag)], password_flag)
+
+    def arguments(self, written: list[Text], password_flag: str = "--password") -> list[Text]:
+        is_secret = [False, *(text == password_flag or is_password_flag(text) for text in written)]
+        pairs = zip(written, is_secret, strict=False)
+        return [self.template(text, secret=secret and not text.startswith("--")) for text, secret in pairs]
 
     def flag(self, tag: str) -> bool:
         return self.child(tag) is not None
@@ -65,7 +67,16 @@ class Action:
         return self.element.all(*tags)
 
     def template(self, written: Text, *, secret: bool = False, one_argument: bool = True) -> Text:
-        return self.surroundings.templates.text(written, self.name, secret=secret, one_argument=one_argument)
+        _, library, scope, templates, _ = self.surroundings
+        result = templates.text(written, self.name, secret=secret, one_argument=one_argument)
+        if (
+            "oozie.app_path(" in result or "oozie.value(" in result
+        ):  # It may point a program to a file of the application.
+            with Problems().noting():
+                for target in re.findall(rf"file://{re.escape(str(library.root))}/[^\s,;#'\"]+", scope.known(written)):
+                    if (path := library.paths.file(target, scope).path) and path.is_file():
+                        self.attach(path)
+        return result
 
     def words(self, tag: str) -> Text | None:
         """The template for a child element that is split into arguments when the task runs."""
@@ -86,16 +97,17 @@ class Action:
         """The template for a file's path, with any `#name`. A file of the application is copied by `convert`."""
         _, library, scope, *_ = self.surroundings
         target, mark, link = scope.known(written).partition("#")
-        path, is_expected = library.find_file(target, scope)
+        path, _ = found = library.paths.file(target, scope)
+        library.paths.warn_of_guess(found, target, written.place, self.problems)
         if path is not None and not GAP.search(link):
             self.attach(path)
-            relative = posixpath.relpath(f"/{library.key(path)}", f"/{library.key(scope.folder)}")
+            relative = posixpath.relpath(f"/{library.paths.key(path)}", f"/{library.paths.key(scope.folder)}")
             return Text(template([relative + mark + link]), written.place)
-        shown = quote(with_references(target.removeprefix(f"file://{scope.folder}/")))
-        if is_expected:
-            self.problems.warn(written.place, f"the file {shown} is not in the application", "add it before a run")
+        name = shown(target.removeprefix(f"file://{scope.folder}/"))
+        if belongs_to_application(target, scope):
+            self.problems.warn(written.place, f"the file {name} is not in the application", "add it before a run")
         else:
-            message = f"the file {shown} is not copied; each run fetches it from there"
+            message = f"the file {name} is not copied; each run fetches it from there"
             self.problems.warn(written.place, message, "keep it there, or put it into the application")
         return self.template(written)
 
@@ -108,9 +120,9 @@ class Action:
         inside = [file for file in sorted(path.rglob("*")) if file.is_file()] if path.is_dir() else [path]
         for file in inside:
             if any(file.resolve().is_relative_to(folder.resolve()) for folder in (path, library.root)):
-                draft.files[library.key(file)] = file
+                draft.files[library.paths.key(file)] = file
             else:
-                message = f"{quote(library.key(file))} links out of the application, so it is not copied"
+                message = f"{quote(library.paths.key(file))} links out of the application, so it is not copied"
                 self.problems.warn(self.element.place, message, "put the file itself there")
 
     def needs(self, *, client: str = "", package: str = "", connection: str = "", purpose: str = "") -> None:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from airconditioner.diagnostics import Misread, quote, suggest
 from airconditioner.oozie.actions.action import Action, listed
 from airconditioner.oozie.elements import Element
 from airconditioner.oozie.files import Text
-from airconditioner.oozie.properties import Properties, read_configuration
+from airconditioner.oozie.properties import FOR_THE_LAUNCHER, Properties, read_configuration
+from airconditioner.oozie.scope import Scope
 
 _CLUSTER = {"name_node": ("name-node",), "resource_manager": ("resource-manager", "job-tracker")}
 GLOBAL_ELEMENTS = ("name-node", "resource-manager", "job-tracker", "launcher", "job-xml", "configuration")
@@ -22,7 +24,6 @@ _OPERATIONS = {
     "setrep": ("path", "replication-factor"),
 }
 _OPTIONAL = ("skip-trash", "dir-files")
-_FOR_THE_LAUNCHER = ("oozie.launcher.", "oozie.action.sharelib.")
 _CUSTOM_MAIN = "oozie.launcher.action.main.class"
 _HCAT_CREDENTIAL = {
     "hcat.metastore.uri": "hive.metastore.uris",
@@ -37,7 +38,7 @@ def launched(action: Action, *, files: bool = True) -> dict[str, Any]:
     prepare = action.child("prepare")
     for launcher in [*action.children("launcher"), *_shared(action, "launcher")]:
         action.problems.warn(launcher.place, "<launcher> is not carried over", _NO_LAUNCHER)
-    if (lib := library.find_file(f"file://{scope.folder}/lib", scope)[0]):
+    if lib := library.paths.file(f"file://{scope.folder}/lib", scope).path:
         action.attach(lib)
     settings = {
         **cluster(action),
@@ -62,12 +63,18 @@ def configured(action: Action) -> dict[str, Any]:
     """In Oozie's order, weakest first: job-xml, config-default.xml, <global>, the action's own."""
     draft, library, scope, templates, *_ = action.surroundings
     job_xmls = [child.text for child in [*_shared(action, "job-xml"), *action.children("job-xml")]]
-    paths = [library.find_file(scope.known(written), scope)[0] for written in job_xmls]
-    are_here = all(path and path.is_file() for path in paths)  # Otherwise all are read when the task runs, in order.
+    paths = [
+        found.path for written in job_xmls if not (found := library.paths.file(scope.known(written), scope)).is_guess
+    ]
+    are_here = len(paths) == len(job_xmls) and all(
+        path and path.is_file() for path in paths
+    )  # Otherwise all are read when the task runs, in order.
     properties: Properties = {}
     for path in filter(None, paths if are_here else ()):
-        properties.update(read_configuration(library.xml(path)))
-    properties.update(library.config_default(scope.folder))
+        properties.update(
+            {name: of_hadoop_kept(value, scope) for name, value in library.configuration_file(path).items()}
+        )
+    properties.update(library.config_default(scope.folder, "workflow"))
     properties.update(_of_credentials(action))
     for holder in [*_shared(action, "configuration"), *action.children("configuration")]:
         properties.update(read_configuration(holder))
@@ -80,7 +87,7 @@ def configured(action: Action) -> dict[str, Any]:
                 f"the launcher class {quote(value)} needs Oozie",
                 "make it a java action, or remove the property",
             )
-        elif name.startswith(_FOR_THE_LAUNCHER):
+        elif name.startswith(FOR_THE_LAUNCHER):
             action.problems.warn(key.place, f"{quote(name)} is not carried over: there is no launcher", _NO_LAUNCHER)
         elif value:
             configuration[templates.text(key, name)] = templates.text(
@@ -92,13 +99,28 @@ def configured(action: Action) -> dict[str, Any]:
     }
 
 
+def of_hadoop_kept(value: Text, scope: Scope | None = None) -> Text:
+    """A site file's own references, such as ${hadoop.tmp.dir} or ${system:user.name}, are not for Oozie."""
+
+    def kept(reference: re.Match[str]) -> str:
+        is_ours = ":" not in reference[1] and (scope is None or "." not in reference[1] or scope.defines(reference[1]))
+        return reference[0] if is_ours else f"\\{reference[0]}"
+
+    return Text(re.sub(r"(?<!\\)\$\{([\w.:-]+)\}", kept, value), value.place)
+
+
 def operations(action: Action, elements: list[Element]) -> list[dict[str, Any]]:
     """Each is written like {move: source, target: ...}."""
     found = []
     for element in elements:
         first, *others = attributes = _OPERATIONS[element.name]
         element.expect(*["recursive"] * ("dir-files" in attributes), attributes=attributes)
-        operation: dict[str, Any] = {element.name: action.template(element.attribute(first))}
+        path, templates = element.attribute(first), action.surroundings.templates
+        operation: dict[str, Any] = {
+            element.name: templates.path(path)
+            if first == "source" or element.name == "delete"
+            else action.template(path)
+        }
         if action.surroundings.scope.known(element.attribute(first)).startswith("hcat:"):
             action.block(element.place, "dropping an HCatalog partition is not supported", "drop it in a hive action")
         for name in others:
@@ -113,7 +135,7 @@ def fs_operations(action: Action) -> list[dict[str, Any]]:
 
 
 def _shared(action: Action, *tags: str) -> list[Element]:
-    return [child for section in action.surroundings.shared for child in section.all(*tags)]
+    return [child for section in action.surroundings.scope.shared for child in section.all(*tags)]
 
 
 def _of_credentials(action: Action) -> Properties:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from airconditioner.diagnostics import Misread, quote
@@ -13,6 +14,7 @@ from airconditioner.oozie.templates import template
 
 _STREAMING = ("mapper", "reducer", "record-reader", "record-reader-mapping", "env")
 _PIPES = ("map", "reduce", "inputformat", "partitioner", "writer", "program")
+_SET = re.compile(r"(?i)(?:^|(?<=;))\s*+set\s[^;]*+")
 _REPEATED = ("record-reader-mapping", "env")
 
 
@@ -82,8 +84,15 @@ def _script(action: Action, *, may_be_query: bool = True, password_flag: str = "
 
 
 def _query(action: Action, written: Text) -> Text:
-    """`password='x'` in a query is a condition like any other."""
-    return Text(template(action.surroundings.templates.pieces(written)), written.place)
+    """Only SET can hold a password; elsewhere `password='x'` is a condition like any other."""
+    draft, _, _, templates, _ = action.surroundings
+
+    def safe(statement: re.Match[str]) -> str:
+        return draft.without_passwords(
+            Text(statement[0], written.place_of(statement[0])), action.name, one_argument=False
+        )
+
+    return Text(template(templates.pieces(Text(_SET.sub(safe, written), written.place))), written.place)
 
 
 def _options(action: Action, holder: Element | None, tags: tuple[str, ...]) -> dict[str, Any] | None:

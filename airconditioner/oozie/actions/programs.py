@@ -18,12 +18,14 @@ def shell(action: Action) -> dict[str, Any]:
     settings = {
         "type": "oozie_shell",
         "executable": action.text("exec"),
-        "arguments": action.texts("argument"),
+        "arguments": _of_mysql(action)
+        if scope.known(executable).rpartition("/")[2].startswith("mysql")
+        else action.texts("argument"),
         "env": [_variable(action, child.text) for child in action.children("env-var")],
         "capture_output": action.flag("capture-output"),
         **launched(action),
     }
-    script, _ = library.find_file(scope.known(executable), scope)
+    script, _ = library.paths.file(scope.known(executable), scope)
     listed = [scope.known(child.text) for child in action.children("file")]
     if script and script.is_file() and not any(re.split("[/#]", path)[-1] == script.name for path in listed):
         settings["files"].append(action.file(executable))
@@ -57,6 +59,12 @@ def spark(action: Action) -> dict[str, Any]:
         "arguments": action.texts("arg"),
         **launched(action),
     }
+
+
+def _of_mysql(action: Action) -> list[Text]:
+    """Its clients take the password as -pSECRET."""
+    written = [child.text for child in action.children("argument")]
+    return action.arguments([Text(re.sub("^-p(?=.)", "--password=", text), text.place) for text in written])
 
 
 def _variable(action: Action, written: Text) -> Text:

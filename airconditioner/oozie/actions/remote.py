@@ -33,10 +33,7 @@ def ssh(action: Action) -> dict[str, Any]:
         "type": "oozie_ssh",
         "host": action.text("host", required=True),
         "command": _for_the_remote_shell(action, Text(" ".join(written), written[0].place)),
-        "arguments": [
-            action.template(_unquoted(text), secret=before == "--password")
-            for before, text in zip(["", *arguments], arguments, strict=False)
-        ],
+        "arguments": action.arguments(list(map(_unquoted, arguments))),
         "capture_output": action.flag("capture-output"),
     }
 
@@ -56,7 +53,9 @@ def _for_the_remote_shell(action: Action, written: Text) -> Text:
             whole = inside or piece.jinja.startswith("oozie.password(")
             found += [inside, Code(f"oozie.{'shell_word' if whole else 'shell_words'}({piece.jinja})", "text"), inside]
             continue
-        found.append(re.sub(r"\s*\n\s*", " ", piece))  # A line break in the XML starts no new command.
+        found.append(
+            re.sub(r"\s+", lambda space: " " if "\n" in space[0] else space[0], piece)
+        )  # A line break in the XML starts no new command.
         at = 0
         while at < len(piece):
             if piece[at] in "'\"" and inside in ("", piece[at]):

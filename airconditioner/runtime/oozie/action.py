@@ -15,6 +15,7 @@ from airconditioner.oozie.basics import to_configuration
 from airconditioner.runtime.compat import BaseOperator
 from airconditioner.runtime.hooks import Fail
 from airconditioner.runtime.oozie import outcomes
+from airconditioner.runtime.oozie.job_properties import check_params, concealed
 from airconditioner.runtime.oozie.operations import carry_out, kind_of
 from airconditioner.runtime.oozie.outcomes import ActionError
 from airconditioner.runtime.oozie.processes import Process
@@ -40,6 +41,7 @@ class Action(BaseOperator):
         try:
             if self.blocked_by:
                 raise Fail(f"{'; '.join(self.blocked_by)}. Then remove 'blocked_by' from the task")
+            check_params(context)
             captured = self.act(context)
         except BaseException as error:
             outcomes.record(context, self.facts, error)
@@ -115,13 +117,13 @@ class ClusterAction(Action):
         self, command: Sequence[str], environment: Mapping[str, str] | None = None, *, capture: bool = False
     ) -> str:
         """Returns its standard output, if that is captured."""
-        self.log.info("Running %s", shlex.join(command))
+        self.log.info("Running %s", shlex.join(map(concealed, command)))
         kept: list[str] = []
         size, last_complaint = 0, ""
 
         def read(line: str, is_output: bool) -> None:
             nonlocal size, last_complaint
-            self.log.info("%s", line.rstrip("\n"))
+            self.log.info("%s", concealed(line.rstrip("\n")))
             self.notice(line)
             last_complaint = line.strip() if line.strip() and not is_output else last_complaint
             size += len(line) * (capture and is_output)

@@ -7,11 +7,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from airconditioner.oozie.basics import url_encode
 from airconditioner.oozie.passwords import CONNECTION_REFERENCE, reference_to
 from airconditioner.oozie.references import USER, filled, property_name
 from airconditioner.oozie.values import ExpressionError, text
 
-_connections_by_password: dict[str, str] = {}
+_references: dict[str, str] = {}  # By the passwords that this process has read.
 _last_read: tuple[object, dict[str, str]] = (None, {})
 
 
@@ -48,26 +49,35 @@ def resolved(raw: Mapping[str, str], final: Mapping[str, str]) -> dict[str, str]
 
 
 def property_value(context: Any, name: str) -> str | None:
+    def revealed(reference: re.Match[str]) -> str:
+        found = password(context, reference[1])
+        return url_encode(found) if reference[2] else found
+
     value = all_properties(context).get(name)
-    return value and CONNECTION_REFERENCE.sub(lambda reference: password(context, reference[1]), value)
+    return value and CONNECTION_REFERENCE.sub(revealed, value)
+
+
+def check_params(context: Any) -> None:
+    """Airflow's trigger form sends null for a field that was emptied, and a template would make that `None`."""
+    defaults = context["dag"].params
+    for name, value in context["params"].items():
+        if value is None and name in defaults and defaults.get_param(name).value not in (None, ""):
+            raise ExpressionError(f"this run gives null for the param {name}; give a text, or leave it out")
 
 
 def password(context: Any, connection_id: str) -> str:
     connection = context["conn"].get(connection_id)
     if connection is None:
-        raise ExpressionError(
-            f"create the Airflow connection {connection_id}, with the password that the Oozie files held"
-        )
-    _connections_by_password[connection.password or ""] = connection_id
-    return connection.password or ""
+        message = f"create the Airflow connection {connection_id}, with the password that the Oozie files held"
+        raise ExpressionError(message)
+    found: str = connection.password or ""
+    _references[url_encode(found)] = reference_to(connection_id, for_url=True)
+    _references[found] = reference_to(connection_id)
+    return found
 
 
 def concealed(value: str) -> str:
-    """With references in place of the passwords that were read, so that it can be stored."""
-    known = sorted(filter(None, _connections_by_password), key=len, reverse=True)
-    if not known:
-        return value
+    """With references in place of the passwords that were read, so that it can be stored or logged."""
+    known = sorted(filter(None, _references), key=len, reverse=True)
     pattern = "|".join([CONNECTION_REFERENCE.pattern, *map(re.escape, known)])
-    return re.sub(
-        pattern, lambda match: match[0] if match[1] else reference_to(_connections_by_password[match[0]]), value
-    )
+    return re.sub(pattern, lambda match: _references.get(match[0], match[0]), value)

@@ -49,7 +49,17 @@ def conf(context: Any, name: object) -> str | None:
 
 @pass_context
 def value(context: Any, name: str) -> str:
-    return property_value(context, name) or ""
+    found = property_value(context, name)
+    if found is None:
+        raise ExpressionError(f"the property {name} is not defined, or was handed on empty")
+    return found
+
+
+@pass_context
+def not_empty(context: Any, name: str) -> str:
+    if not value(context, name).strip():
+        raise ExpressionError(f"the property {name} is empty, so this path would name the folder above")
+    return value(context, name)
 
 
 @pass_context

@@ -10,7 +10,7 @@ from airconditioner.oozie.times import PROCESSING_ZONE
 from airconditioner.oozie.values import text
 from airconditioner.runtime import compat
 from airconditioner.runtime.compat import BaseOperator
-from airconditioner.runtime.oozie.job_properties import all_properties, concealed, resolved
+from airconditioner.runtime.oozie.job_properties import all_properties, check_params, concealed, resolved
 
 if TYPE_CHECKING:
     from airflow.providers.standard.operators.trigger_dagrun import TriggerDagRunOperator
@@ -43,6 +43,7 @@ class Start(BaseOperator):
         self.whole_dag = whole_dag
 
     def execute(self, context: Any) -> dict[str, str]:
+        check_params(context)
         return resolved({**(self.defaults or {}), **_inherited(context, self.propagate)}, _given(self.configuration))
 
 
