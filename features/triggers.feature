@@ -79,6 +79,7 @@ Feature: `run` carries out the runs that a game triggers
       upstream_failed after
       parent: failed
       """
+    And it does not print "TaskDeferred"
     When I call: airconditioner run yaml parent --assume-done child/work
     Then it exits with 0
 
@@ -96,7 +97,7 @@ Feature: `run` carries out the runs that a game triggers
       """
       success         start
       parent: success
-      with {"word": "late", "api_token": "***"}
+      running child as manual__
       too late for ***
       child: failed
       1 run that no task waited for failed: child

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import sys
@@ -15,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from airconditioner.plan import DagPlan
-from airconditioner.secrets import MASK, is_secret, mask_values
+from airconditioner.secrets import is_secret, mask_values
 from airconditioner.source.nodes import secrets_in
 
 if TYPE_CHECKING:
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 
 _COLOURS = {"success": "green", "failed": "red", "upstream_failed": "red", "retrying": "yellow", "skipped": "cyan"}
 _MOST_LOG_LINES = 200
-_CONF_WIDTH = 200
 # Airflow's own bookkeeping, and the frames of its own code in a traceback.
 _NOISE = re.compile(
     r"\[DAG TEST\]|^Task instance is in|^ Previous state|^Current task name|^Dag name"
@@ -34,7 +32,9 @@ _NOISE = re.compile(
 _TASK_START = re.compile(r"\[DAG TEST\] starting .*")
 _PREFIX = re.compile(r"^\[?\d{4}-\d\d-\d\d[T ][\d:.,+Z-]+\]? (\{\S+\} \w+ - |\[\w+ *\] )")
 _SUFFIX = re.compile(r" +\[[\w.]+\] .*loc=\S+.*$")
-_AIRFLOW_FRAME = re.compile(r'^  File "[^"]*/(airflow|airconditioner|jinja2)/.*\n(    .*\n)*', re.MULTILINE)
+_AIRFLOW_FRAME = re.compile(r'^  File "[^"]*/(airflow|airconditioner|jinja2|httpx\d?)/.*\n(    .*\n)*', re.MULTILINE)
+# Exceptions by which a task hands over to Airflow. What goes wrong next is chained to them.
+_HANDOVER = re.compile(r"Traceback.*\n.*\.(TaskDeferred|DagRunTriggerException)\b.*\n+During handling.*\n")
 
 
 class _Run(NamedTuple):
@@ -74,9 +74,7 @@ class Progress:
 
     def begin(self, dag_id: str, run_id: str, conf: Mapping[str, Any]) -> None:
         self._open(f"{dag_id}/", conf)
-        shown = json.dumps({key: MASK if is_secret(key) else value for key, value in conf.items()}, ensure_ascii=False)
-        given = f" with {textwrap.shorten(self.masked(shown), _CONF_WIDTH, placeholder=' ...')}" if conf else ""
-        self._say_within(f"running {dag_id} as {run_id}{given}")
+        self._say_within(f"running {dag_id} as {run_id}")
 
     def on_event(self, task: str, event: str) -> None:
         run = self._runs[-1]
@@ -114,7 +112,7 @@ class Progress:
         text = _AIRFLOW_FRAME.sub("", self.masked(click.unstyle(_TASK_START.split(self._log.read())[-1])))
         lines = [
             _SUFFIX.sub("", _PREFIX.sub("", line))
-            for line in text.splitlines()
+            for line in _HANDOVER.sub("", text).splitlines()
             if line.strip() and not _NOISE.search(line)
         ]
         if len(lines) > _MOST_LOG_LINES:
@@ -129,4 +127,4 @@ class Progress:
         self._say_within(f"{click.style(f'{state:<15}', fg=_COLOURS.get(state))} {self._runs[-1].prefix}{task}{note}")
 
     def _say_within(self, text: str) -> None:
-        self.say(textwrap.indent(text, "  " * (len(self._runs) - 1)))
+        self.say(textwrap.indent(text, "  " * sum(bool(run.prefix) for run in self._runs)))
