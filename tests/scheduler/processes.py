@@ -22,7 +22,7 @@ PATIENCE = 300  # Seconds. Only a failing test waits this long.
 def free_port() -> int:
     with socket.socket() as probe:
         probe.bind((LOOPBACK, 0))
-        return probe.getsockname()[1]
+        return int(probe.getsockname()[1])
 
 
 def wait_for(what: str, look: Callable[[], T], explain: Callable[[], str] = str) -> T:

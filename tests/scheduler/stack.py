@@ -9,7 +9,7 @@ import shutil
 import signal
 import socket
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime, timedelta
 from importlib.metadata import version
@@ -139,7 +139,8 @@ class Airflow:
 
 
 @contextmanager
-def running_airflow(home: Path) -> Iterator[Airflow]:
+def running_airflow(home: Path, variables: Mapping[str, str] | None = None) -> Iterator[Airflow]:
+    """`variables` are laid over the environment of its processes."""
     for folder in ("dags", "config"):
         (home / folder).mkdir()
     shutil.copy(Path(__file__).with_name("local_settings.py"), home / "config" / "airflow_local_settings.py")
@@ -147,7 +148,7 @@ def running_airflow(home: Path) -> Iterator[Airflow]:
         url, port = stack.enter_context(postgres()), free_port()
         database = stack.enter_context(closing(psycopg2.connect(url)))
         database.autocommit = True
-        environment = _environment(home, url, port)
+        environment = {**_environment(home, url, port), **(variables or {})}
         airflow = Airflow(home, database, environment)
         airflow.command("db", "migrate")
 
@@ -170,6 +171,7 @@ def _environment(home: Path, url: str, port: int) -> dict[str, str]:
         "database.sql_alchemy_conn": url.replace("postgresql:", "postgresql+psycopg2:"),
         "core.executor": "LocalExecutor",
         "core.parallelism": 12,
+        "core.fernet_key": "",  # With one, Airflow 2 and a recent cryptography cannot read a connection's password.
         "core.load_examples": False,
         "core.dags_are_paused_at_creation": False,
         "core.hostname_callable": "socket.gethostname",  # The default asks DNS.
