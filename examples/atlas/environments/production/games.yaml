@@ -1,0 +1,2 @@
+default:
+  params: {environment: production}

@@ -1,0 +1,3 @@
+default:
+  params: {environment: test}
+  default_args: {poke_interval: 2}

@@ -1,0 +1,1 @@
+etl: [start, get_files, create_tables, process, end]

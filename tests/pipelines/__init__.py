@@ -1,0 +1,1 @@
+"""The two production pipelines under examples/, on real services and stand-ins."""
