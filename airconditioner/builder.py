@@ -13,6 +13,7 @@ from airconditioner.diagnostics import GameException, Place, Problem, Source, ex
 from airconditioner.model.project import Project
 from airconditioner.model.tasks import NO_TASK
 from airconditioner.resolve.catalogue import list_games
+from airconditioner.shards import Shard
 from airconditioner.source.documents import ENVIRONMENT_VARIABLE, holds_yaml, read_conf, read_folder
 from airconditioner.task_types import CLASSIC, CustomType, Registry
 
@@ -64,6 +65,7 @@ class DAGBuilder:
         self._oozie = None if oozie_path is None else (here / oozie_path, oozie_properties, oozie_actions)
         self._registry = Registry(custom_task_types)
         self._environment = environment
+        self.shards = 1  # For the command line; not a public interface.
         self._requests: list[list[str] | None] = []
         if (made := made_builders.get()) is not None:
             made.append(self)
@@ -74,19 +76,23 @@ class DAGBuilder:
         target: MutableMapping[str, Any] | None = None,
         *,
         strict: bool = False,
+        shard: tuple[int, int] | None = None,
     ) -> dict[str, DAG]:
         """Returns the DAGs by id, and copies them into `target`. On a worker, only the DAG that it runs is built.
 
         With a `target`, a broken game becomes a stand-in DAG and the others load. Without one, with `strict`,
         or when no game can be built, this raises an `AirconditionerException` that lists every problem.
+        With `shard=(i, n)`, only the i-th of n shares of the games is built, counting from 0.
         """
         from airconditioner.runtime.compiler import building
         from airconditioner.runtime.loading import load_dags
 
         wanted = None if dag_ids is None else [dag_ids] if isinstance(dag_ids, str) else list(dag_ids)
         self._requests.append(wanted)
+        share = Shard.of((0, 1) if shard is None else shard)
+        self.shards = share.total
         with building():
-            dags = load_dags(self.compiler(), wanted, isolate=target is not None and not strict)
+            dags = load_dags(self.compiler(), wanted, share, isolate=target is not None and not strict)
         if target is not None:
             target.update(dags)
         return dags

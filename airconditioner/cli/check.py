@@ -26,7 +26,7 @@ def command(path: Path, strict: bool, env: str | None, output_format: str) -> No
         try:
             for builder in open_path(path, env).builders:
                 compiler = builder.compiler()
-                check_project(compiler, report)
+                check_project(compiler, report, builder.shards)
                 games += len(compiler.resolver.games)
         except AirconditionerException as error:
             report.add(error.problems)

@@ -17,6 +17,7 @@ import click
 
 from airconditioner.builder import DAGBuilder, made_builders
 from airconditioner.diagnostics import AirconditionerException, GameException, Place, Problem, Source, exception_for
+from airconditioner.shards import shards_stated_in
 from airconditioner.source.documents import ENVIRONMENT_VARIABLE
 
 PARSING_CONTEXT = ("_AIRFLOW_PARSING_CONTEXT_DAG_ID", "_AIRFLOW_PARSING_CONTEXT_TASK_ID")
@@ -54,7 +55,9 @@ def open_path(path: Path, environment: str | None) -> Opened:
         os.environ[ENVIRONMENT_VARIABLE] = environment
     sys.path += [str(path.resolve().parent), str(Path.cwd())]
     if path.suffix != ".py" or path.is_dir():
-        return Opened([DAGBuilder.at(path)], {})
+        builder = DAGBuilder.at(path)
+        builder.shards = shards_stated_in([*path.glob("*.py"), *path.parent.glob("*.py")])
+        return Opened([builder], {})
     source = Source(str(path), GameException)
     builders: list[DAGBuilder] = []
     token = made_builders.set(builders)

@@ -8,11 +8,12 @@ from airconditioner.diagnostics import Problem, Report, exception_for, in_order,
 from airconditioner.names import valid_id
 from airconditioner.runtime.compat import DAG, get_parsing_context
 from airconditioner.runtime.compiler import Compiler
+from airconditioner.shards import Shard
 
 _log = logging.getLogger("airconditioner")
 
 
-def load_dags(compiler: Compiler, dag_ids: list[str] | None, *, isolate: bool) -> dict[str, DAG]:
+def load_dags(compiler: Compiler, dag_ids: list[str] | None, shard: Shard, *, isolate: bool) -> dict[str, DAG]:
     """With `isolate`, a broken game becomes a stand-in for as long as another game is healthy."""
     resolver = compiler.resolver
     worker = get_parsing_context()
@@ -32,6 +33,14 @@ def load_dags(compiler: Compiler, dag_ids: list[str] | None, *, isolate: bool) -
         report.add(compiler.project.faults)
         broken = _unreadable_files(compiler)
 
+    has_others = False
+    if worker.dag_id is None:  # A worker may be sent to the file that had its DAG before the number of shards changed.
+        has_others = not all(map(shard.has, games))
+        games, broken = (
+            list(filter(shard.has, games)),
+            {name: errors for name, errors in broken.items() if shard.has(name)},
+        )
+
     dags = {}
     for game in games:
         compiled = compiler.compile(game)
@@ -44,7 +53,7 @@ def load_dags(compiler: Compiler, dag_ids: list[str] | None, *, isolate: bool) -
             dags[game] = compiled.dag
 
     problems = report.problems
-    if problems.errors and not (isolate and (dags or worker.dag_id)):
+    if problems.errors and not (isolate and (dags or has_others or worker.dag_id)):
         raise exception_for(problems.errors)
     for problem in problems:
         _log.log(logging.ERROR if problem.severity == "error" else logging.WARNING, "%s", render([problem]))
