@@ -106,6 +106,9 @@ class DAGBuilder:
             hint = "name the folder that holds games.yaml, or an Oozie application"
             raise exception_for([Problem(place, "this is no folder and no DAG file that this command can read", hint)])
         is_oozie = path.is_file() or not (holds_yaml(path) or next(path.rglob("*.xml"), None) is None)
+        if is_oozie and environment and environment != os.environ.get(ENVIRONMENT_VARIABLE):
+            place = Place(Source(str(path), GameException))
+            raise exception_for([Problem(place, "Oozie applications have no environments", "leave out --env")])
         builder = cls(oozie_path=path) if is_oozie else cls(yaml_path=path, environment=environment)
         builder._dag_file = path.resolve().parent / "dags.py"
         return builder

@@ -51,13 +51,13 @@ def open_path(path: Path, environment: str | None) -> Opened:
     path = path.absolute()
     for name in PARSING_CONTEXT:
         os.environ.pop(name, None)
-    if environment:
-        os.environ[ENVIRONMENT_VARIABLE] = environment
     sys.path += [str(path.resolve().parent), str(Path.cwd())]
     if path.suffix != ".py" or path.is_dir():
-        builder = DAGBuilder.at(path)
+        builder = DAGBuilder.at(path, environment)
         builder.shards = shards_stated_in([*path.glob("*.py"), *path.parent.glob("*.py")])
         return Opened([builder], {})
+    if environment:
+        os.environ[ENVIRONMENT_VARIABLE] = environment
     source = Source(str(path), GameException)
     builders: list[DAGBuilder] = []
     token = made_builders.set(builders)

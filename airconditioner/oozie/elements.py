@@ -10,7 +10,7 @@ from pathlib import Path
 from lxml import etree
 
 from airconditioner.diagnostics import Misread, Place, listing, quote, suggest
-from airconditioner.oozie.files import OozieSource, Text, read_bytes
+from airconditioner.oozie.files import OozieSource, Text
 from airconditioner.source import limits
 
 # libxml2 tells only the line on which a start tag ends, so the tags are found in the text again.
@@ -99,7 +99,7 @@ class Element:
 
 def read_xml(path: Path, short_name: str) -> Element:
     source = OozieSource(str(path), short_name=short_name)
-    data = read_bytes(path, source)
+    data = limits.read_within_limit(path, source, "split it into sub-workflows")
     parser = etree.XMLParser(
         resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True, remove_pis=True
     )

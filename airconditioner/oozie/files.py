@@ -7,12 +7,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
 
 from airconditioner.diagnostics import GameException, Misread, Place, Source
 from airconditioner.oozie.passwords import masked
 from airconditioner.oozie.values import ExpressionError
-from airconditioner.source import limits
 
 _LINE_BREAK = re.compile("\r\n|[\n\r]")
 
@@ -69,15 +67,3 @@ def blaming(place: Place) -> Iterator[None]:
         yield
     except ExpressionError as error:
         raise Misread(place, str(error), error.hint) from None
-
-
-def read_bytes(path: Path, source: Source) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
-    except OSError as error:
-        raise Misread(Place(source), f"cannot read this file: {error.strerror}", "make it a readable file") from None
-    if len(data) > limits.FILE_BYTES:
-        message = f"this file is larger than the limit of {limits.FILE_BYTES // 2**20} MiB"
-        raise Misread(Place(source), message, "split it into sub-workflows")
-    return data

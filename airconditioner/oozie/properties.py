@@ -9,7 +9,8 @@ from pathlib import Path
 from airconditioner.diagnostics import Misread, Place, quote
 from airconditioner.oozie import limits
 from airconditioner.oozie.elements import Element
-from airconditioner.oozie.files import OozieSource, Text, read_bytes
+from airconditioner.oozie.files import OozieSource, Text
+from airconditioner.source.limits import read_within_limit
 
 Properties = dict[str, Text]
 FOR_THE_LAUNCHER = ("oozie.launcher.", "oozie.action.sharelib.")
@@ -19,7 +20,7 @@ def read_properties(path: Path, short_name: str) -> Properties:
     import javaproperties
 
     source = OozieSource(str(path), short_name=short_name)
-    data = read_bytes(path, source)
+    data = read_within_limit(path, source, "put long texts into files")
     source.text = data.decode("utf-8-sig", errors="replace")
     properties, offset = {}, 0
     try:

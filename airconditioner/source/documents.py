@@ -139,14 +139,7 @@ def _misnamed(folder: Path, name: str) -> Path | None:
 
 def _read_file(path: Path, root: Path, kind: Kind) -> Source:
     source = Source(str(path), kind, short_name=path.relative_to(root).as_posix())
-    try:
-        with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
-    except OSError as error:
-        raise Misread(Place(source), f"cannot read this file: {error.strerror}", "make it a readable file") from None
-    if len(data) > limits.FILE_BYTES:
-        message = f"this file is larger than the limit of {limits.FILE_BYTES // 2**20} MiB"
-        raise Misread(Place(source), message, "split it into a folder of files")
+    data = limits.read_within_limit(path, source, "split it into a folder of files")
     try:
         source.text = data.decode(json.detect_encoding(data))  # YAML and JSON allow the same encodings.
     except UnicodeDecodeError as error:

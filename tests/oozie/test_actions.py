@@ -102,11 +102,13 @@ def test_java_finds_its_jar_in_lib_and_hands_its_output_on(dags_folder, tmp_path
     with zipfile.ZipFile(dags_folder / "app/lib/main.jar", "w") as jar:
         jar.write(tmp_path / "Main.class", "Main.class")
     body = (
-        '<java><main-class>Main</main-class><java-opts>-Xmx64m -Doption="a é"</java-opts>'
+        '<java><main-class>Main</main-class><java-opts>${memory} -Doption="a é":${awkward}</java-opts>'
         "<arg>${awkward}</arg><capture-output/></java>"
     )
 
-    assert one_action(dags_folder, body).outputs["a"] == {"argument": AWKWARD, "option": "a é", "conf": "true"}
+    run = one_action(dags_folder, body, conf={"memory": "-Xms8m -Xmx64m"})
+
+    assert run.outputs["a"] == {"argument": AWKWARD, "option": f"a é:{AWKWARD}", "conf": "true"}
 
 
 def test_git_clones_a_branch_to_its_destination(dags_folder, tmp_path):

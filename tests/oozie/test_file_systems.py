@@ -71,6 +71,20 @@ def test_an_fs_action_and_the_fs_functions(store, dags_folder):
     assert run.outputs["b"] == {"exists": "true false", "sizes": "2 -1 3"}
 
 
+def test_a_coordinator_sees_whether_its_input_is_there(store, dags_folder):
+    root, _ = store
+    dataset = apps.dataset("d", f"{root}/old/${{YEAR}}", more="<done-flag>x</done-flag>")
+    events = apps.event("data-in", "in", "d", "current(0)")
+    body = (
+        f"<controls><timeout>0</timeout></controls><datasets>{dataset}</datasets><input-events>{events}</input-events>"
+    )
+    files = {"coordinator.xml": apps.coordinator(body=body, end="9999-12-31T23:59Z"), "workflow.xml": apps.workflow()}
+
+    there, missing = (apps.run(dags_folder, files, "coord", date=date) for date in ("2026-03-04", "2027-03-04"))
+
+    assert (there.outputs["inputs"]["inputs"], missing.states["inputs"]) == ({"in": [f"{root}/old/2026"]}, "failed")
+
+
 def test_many_paths_are_looked_for_at_once_and_fetched(store, tmp_path):
     root, _ = store
     paths = [f"{root}/in/b [1].txt", f"{root}//old/2026/", f"{root}/in/*", f"{root}/inp"]

@@ -8,6 +8,7 @@ from typing import Any
 from airconditioner.diagnostics import Misread
 from airconditioner.oozie.actions.action import Action
 from airconditioner.oozie.actions.common import launched
+from airconditioner.oozie.actions.shell_text import shell_text
 from airconditioner.oozie.files import Text
 from airconditioner.oozie.templates import Code, Piece, template
 
@@ -34,11 +35,11 @@ def shell(action: Action) -> dict[str, Any]:
 
 def java(action: Action) -> dict[str, Any]:
     action.needs(client="java")
-    options = [action.template(child.text, one_argument=False) for child in action.children("java-opts", "java-opt")]
+    options = [child.text for child in action.children("java-opts", "java-opt")]
     return {
         "type": "oozie_java",
         "main_class": action.text("main-class", required=True),
-        "java_options": Text(" ".join(options), options[0].place) if options else None,
+        "java_options": shell_text(action, options) if options else None,
         "arguments": action.texts("arg"),
         "capture_output": action.flag("capture-output"),
         **launched(action),

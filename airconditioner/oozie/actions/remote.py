@@ -6,8 +6,8 @@ import re
 from typing import Any
 
 from airconditioner.oozie.actions.action import Action
+from airconditioner.oozie.actions.shell_text import shell_text
 from airconditioner.oozie.files import Text
-from airconditioner.oozie.templates import Code, Piece, template
 
 
 def email(action: Action) -> dict[str, Any]:
@@ -32,7 +32,7 @@ def ssh(action: Action) -> dict[str, Any]:
     return {
         "type": "oozie_ssh",
         "host": action.text("host", required=True),
-        "command": _for_the_remote_shell(action, Text(" ".join(written), written[0].place)),
+        "command": shell_text(action, written, split_by="shell_words"),
         "arguments": action.arguments(list(map(_unquoted, arguments))),
         "capture_output": action.flag("capture-output"),
     }
@@ -41,24 +41,3 @@ def ssh(action: Action) -> dict[str, Any]:
 def _unquoted(written: Text) -> Text:
     """In Oozie the remote shell takes the quotes off."""
     return Text(written[1:-1], written.place) if re.fullmatch(r"""(["'])(?:(?!\1).)*\1""", written, re.S) else written
-
-
-def _for_the_remote_shell(action: Action, written: Text) -> Text:
-    """What the XML spells out is the shell's code. A value is quoted, and outside quotes split into words."""
-    draft, _, _, templates, *_ = action.surroundings
-    found: list[Piece] = []
-    inside = ""
-    for piece in templates.pieces(draft.without_passwords(written, action.name, one_argument=False)):
-        if isinstance(piece, Code):
-            whole = inside or piece.jinja.startswith("oozie.password(")
-            found += [inside, Code(f"oozie.{'shell_word' if whole else 'shell_words'}({piece.jinja})", "text"), inside]
-            continue
-        found.append(
-            re.sub(r"\s+", lambda space: " " if "\n" in space[0] else space[0], piece)
-        )  # A line break in the XML starts no new command.
-        at = 0
-        while at < len(piece):
-            if piece[at] in "'\"" and inside in ("", piece[at]):
-                inside = "" if inside else piece[at]
-            at += 2 if piece[at] == "\\" and inside != "'" else 1
-    return Text(template(found), written.place)
