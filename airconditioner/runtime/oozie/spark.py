@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -12,8 +11,13 @@ from airconditioner.runtime.oozie.action import ClusterAction, missing_provider
 from airconditioner.runtime.oozie.clients import jars
 from airconditioner.runtime.oozie.outcomes import ActionError
 
-_OPTION = re.compile(r'(?:\A|\s)\s*--([\w.-]+)=?((?:"[^"]*"|(?!\s--[a-zA-Z]).)*)', re.DOTALL)
+_OPTION = re.compile(r'(?:\A|\s)--([\w.-]+)=?((?:"[^"]*"|(?!\s--[a-zA-Z]).)*)', re.DOTALL)
 _LISTS = ("files", "jars", "py_files", "archives")
+_SINGLE = (
+    *("master", "deploy_mode", "name", "java_class", "yarn_queue", "verbose", "properties_file", "driver_class_path"),
+    *("packages", "exclude_packages", "repositories", "keytab", "principal", "proxy_user"),
+    *("driver_memory", "executor_memory", "executor_cores", "total_executor_cores", "num_executors"),
+)
 # Options for which the hook has another name, or none but Spark's setting.
 _RENAMED = {"class": "java_class", "queue": "yarn_queue"}
 _AS_SETTINGS = {
@@ -65,7 +69,7 @@ class Spark(ClusterAction):
         except ImportError:
             raise missing_provider("apache-spark") from None
         application, *more = map(self._located, self.jar.split(","))
-        settings = self._settings(application, more, inspect.signature(hook_class).parameters)
+        settings = self._settings(application, more)
         master, _, mode = re.sub("^yarn-", "yarn\n", settings.pop("master")).partition(
             "\n"
         )  # Spark 3 has no yarn-cluster.
@@ -89,7 +93,7 @@ class Spark(ClusterAction):
             return self.place.remote.locate(path)[1]
         return path if re.match(r"/|[\w+.-]+:/", path) else str(self.place.own_or_fetched(path))
 
-    def _settings(self, application: str, more: list[str], known: Any) -> dict[str, Any]:
+    def _settings(self, application: str, more: list[str]) -> dict[str, Any]:
         place = self.place
         here = {name: str(place.folder / name) for name in {**place.libraries, **place.files}}
         beside = [path for path in here.values() if path != application]
@@ -113,7 +117,7 @@ class Spark(ClusterAction):
             "java_class": None if is_python else self.main_class,
             "application_args": self.arguments,
         }
-        if self.options.strip() and not _OPTION.match(self.options):
+        if self.options.strip() and not _OPTION.match(self.options.strip()):
             raise ActionError("the options of a Spark action start with --")
         for option, written in _OPTION.findall(self.options):
             value = re.sub(r'^([\w.-]+=)?"([^"]*)"$', r"\1\2", written.strip())
@@ -125,7 +129,7 @@ class Spark(ClusterAction):
                 conf[key] = value
             elif name in _LISTS:
                 lists[name] += value.split(",")
-            elif name in known or name == "master":
+            elif name in _SINGLE:
                 settings[name] = value or True
             else:
                 raise ActionError(f"spark-submit has no option --{option}")
