@@ -22,7 +22,7 @@ class Actor(msgspec.Struct, gc=False):
 
 class Event(msgspec.Struct, gc=False):
     id: Annotated[str, msgspec.Meta(max_length=255)] | int
-    type: str
+    type: str | None
     actor: Actor
 
     def __post_init__(self) -> None:
@@ -42,8 +42,13 @@ def find_files(folder: str) -> list[str]:
     root = Path(__file__).absolute().parent / folder
     found: list[str] = []
     others = 0
+    visited: set[Path] = set()
     for parent, folders, names in os.walk(root, onerror=_give_up, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+        if (real := Path(parent).resolve()) in visited:  # Through a link, perhaps in a circle.
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
         wanted = [name for name in names if name.lower().endswith(_SUFFIXES) and not name.startswith(".")]
         found += (str(Path(parent, name)) for name in wanted)
         others += len(names) - len(wanted)

@@ -202,6 +202,18 @@ def test_only_json_files_are_found_and_a_missing_folder_is_no_empty_one(tmp_path
         find_files("dta")
 
 
+def test_a_link_to_a_folder_is_followed_once(tmp_path):
+    (tmp_path / "a.json").touch()
+    (tmp_path / "latest").symlink_to(".")
+    assert find_files(str(tmp_path)) == [str(tmp_path / "a.json")]
+
+
+def test_an_event_whose_type_is_null_is_loaded(load, query, tmp_path):
+    (tmp_path / "a.json").write_text(lines(event(1, type=None)))
+    assert load() == 1
+    assert query("SELECT id, type FROM events") == [("1", None)]
+
+
 def test_the_demo():
     done = subprocess.run(
         [sys.executable, "-m", "examples.github_events.demo"], cwd=ROOT, capture_output=True, text=True
