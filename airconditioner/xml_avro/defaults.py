@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from collections.abc import Mapping
 from typing import Any
 
 from airconditioner.xml_avro import binary
-from airconditioner.xml_avro.model import INTEGER_BITS, Array, Field, Map, Record, Scalar, Slot
+from airconditioner.xml_avro.model import Array, Field, Map, Record, Scalar, Slot
+from airconditioner.xml_avro.values import UUID, span_of
+
+_LIKE_A_NUMBER = re.compile(r"\s*[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?\s*", re.ASCII)
+_DECIMAL_HINT = (
+    'Avro reads a decimal\'s default as the bytes of its unscaled number: zero is "\\u0000"; mend or remove it'
+)
+
+
+class UnfitDefault(ValueError):
+    """Its text is the remedy."""
 
 
 def absent_value(field: Field, defaults: Mapping[Field, Any]) -> bytes | None:
@@ -44,22 +55,30 @@ def _scalar(scalar: Scalar, value: Any) -> bytes:
             return bytes([value])
         case _, bool():
             raise ValueError
-        case "int" | "long", int() if max(value, ~value).bit_length() < INTEGER_BITS[scalar.stored]:
+        case "int" | "long", int() if value in span_of(scalar):
             return binary.long(value)
         case "float" | "double", int() | float() | "NaN" | "Infinity" | "-Infinity":
             try:
                 return struct.pack("<f" if scalar.stored == "float" else "<d", float(value))
             except OverflowError:
                 raise ValueError from None
-        case "string", str():
+        case "string", str() if scalar.kind != "uuid" or UUID.fullmatch(value):
             return _text(value)
         case "enum", str():
             return binary.long(scalar.symbols.index(value))
-        case "bytes", str():
-            return binary.sized(value.encode("latin-1"))
-        case "fixed", str() if len(value) == scalar.size:
-            return value.encode("latin-1")
+        case "bytes" | "fixed", _:
+            return _decimal(scalar, value)
     raise ValueError
+
+
+def _decimal(scalar: Scalar, value: Any) -> bytes:
+    """The text "0" is the byte 48, which nobody who writes it means."""
+    if not isinstance(value, str) or not value or max(value) > "\xff" or _LIKE_A_NUMBER.fullmatch(value):
+        raise UnfitDefault(_DECIMAL_HINT)
+    data = value.encode("latin-1")
+    if scalar.size not in (0, len(data)) or abs(int.from_bytes(data, "big", signed=True)) >= 10**scalar.precision:
+        raise UnfitDefault(_DECIMAL_HINT)
+    return data if scalar.size else binary.sized(data)
 
 
 def _text(value: str) -> bytes:

@@ -37,14 +37,23 @@ class Listing:
         self._folders: set[str] = set()
         self._taken = 0
         for address in inputs:
-            before = self._taken
-            with accessing(address, "list the files"):
-                if not self._add(storage.locate(address)):
+            self._add_input(address, storage)
+        self.files = list(self._files.values())
+
+    def _add_input(self, address: str, storage: Storage) -> None:
+        """Each alternative of {a,b}.xml must be there. Those behind a wildcard, as in *.{xml,gz}, need not."""
+        before = self._taken
+        with accessing(address, "list the files"):
+            if not self._add(storage.locate(address)):
+                braces = _ALTERNATIVES.search(address)
+                if braces and not _WILDCARD.search(address, 0, braces.start()):
+                    for alternative in braces[1].split(","):
+                        self._add_input(address[: braces.start()] + alternative + address[braces.end() :], storage)
+                else:
                     for alternative in _spelled_out(address):
                         self._add_matches(storage.locate(alternative), storage)
-            if self._taken == before:
-                raise refusal(address, "there is no such file, or no file in it", "check this part of INPUTS")
-        self.files = list(self._files.values())
+        if self._taken == before:
+            raise refusal(address, "there is no such file, or no file in it", "check this part of INPUTS")
 
     def _add(self, location: Location) -> bool:
         """A file or a folder. Whether it exists."""

@@ -15,10 +15,10 @@ from airconditioner.secrets import MASK, is_secret
 from airconditioner.xml_avro.errors import ConversionException, Unfit
 from airconditioner.xml_avro.finding import Finder
 from airconditioner.xml_avro.inputs import File
-from airconditioner.xml_avro.parsing import Malformed, TooLarge, new_parser, parse_whole
+from airconditioner.xml_avro.parsing import WRAPPER, Malformed, StrayText, TooLarge, new_parser, parse_whole
 from airconditioner.xml_avro.parts import Part
 from airconditioner.xml_avro.pieces import CHUNK_BYTES, Body, Piece, chunks, compression, with_small_ones_read
-from airconditioner.xml_avro.positions import Extent, find_element
+from airconditioner.xml_avro.positions import Extent, find_element, find_stray_text
 from airconditioner.xml_avro.records import Encoders
 from airconditioner.xml_avro.relay import Relay
 from airconditioner.xml_avro.schema import read_schema
@@ -76,8 +76,8 @@ class Unproven(NamedTuple):
 
 Outcome = Done | Failed | Unproven | ConversionException
 Advance = Callable[[int], None]
-_Fault = Unfit | TooLarge | Malformed | RecursionError
-_FAULTS = (Unfit, TooLarge, Malformed, RecursionError)
+_Fault = Unfit | TooLarge | Malformed | StrayText | RecursionError
+_FAULTS = (Unfit, TooLarge, Malformed, StrayText, RecursionError)
 
 
 class _Stop(Exception):
@@ -130,7 +130,7 @@ class Converter:
                 self._take(finder.outermost([root]))
                 self._passed(len(start))
             elif rest is not None or start.strip():
-                frame = frame_of(start, finder, huge) or _ANY_ROOT
+                frame = frame_of(start, finder, huge, is_whole=rest is None) or _ANY_ROOT
                 document = _framed(chain([start], rest or ()), frame)
                 self._read(frame, lambda: seam_of(start, finder, huge), document).finish()
         except _FAULTS as fault:
@@ -207,11 +207,18 @@ class Converter:
                 fault.move(head, Extent())
             return Failed(str(file.location), *explain(fault), fault.at)
         assert fault.element is not None
-        if isinstance(fault, TooLarge):
-            message, hint, within = f"this record has more than {fault.limit}", HUGE_HINT, 0
+        if isinstance(fault, StrayText):
+            message, hint = (
+                "there is text between the records, and the file has no root",
+                "mend the record or remove it",
+            )
+            at = find_stray_text(document)
+        elif isinstance(fault, TooLarge):
+            message, hint = f"this record has more than {fault.limit}", HUGE_HINT
+            at = find_element(document, self._finder, self._outermost, 0)
         else:
             message, hint, within = _sentence(fault), fault.hint, list(self._faulty_record.iter()).index(fault.element)
-        at = find_element(document, self._finder, self._outermost, within)
+            at = find_element(document, self._finder, self._outermost, within)
         at = at or Extent((fault.element.sourceline or 1) - 1)
         return Failed(str(file.location), message, hint, at.after(head or Extent()))
 
@@ -237,7 +244,9 @@ def _framed(source: Iterator[bytes], frame: Frame) -> Iterator[bytes]:
 
 
 def _unframed(failed: Failed, frame: Frame) -> Failed:
-    return failed if failed.at.lines else failed._replace(at=Extent(0, max(0, failed.at.columns - len(frame.opening))))
+    if failed.at.lines or not frame.opening:
+        return failed
+    return failed._replace(at=Extent(0, max(0, failed.at.columns - len(f"<{WRAPPER}>"))))
 
 
 def _sentence(unfit: Unfit) -> str:

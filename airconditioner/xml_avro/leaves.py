@@ -11,7 +11,7 @@ from lxml.etree import _Element, tostring
 
 from airconditioner.xml_avro.errors import Unfit
 from airconditioner.xml_avro.model import Scalar
-from airconditioner.xml_avro.names import XSI
+from airconditioner.xml_avro.names import XSI, local_name, written_name
 
 NIL = f"{XSI}nil"
 
@@ -44,8 +44,27 @@ def joined(pieces: Iterable[str], scalar: Scalar) -> str:
     return "".join(pieces)
 
 
+def has_children_of_one_name(element: _Element) -> bool:
+    return len(set(map(local_name, element))) == 1
+
+
+def refuse_inner_values(element: _Element, scalar: Scalar, is_item: bool) -> None:
+    """<price><discount>5</discount></price> is no price of 5, and <tags><t>a</t><t>b</t></tags> is no item "ab"."""
+    hint = "make the field a record with a field for each"
+    if is_item:
+        hint = 'make the items records, or, if it is one list of like elements, make the array optional: ["null", ...]'
+    if scalar.kind != "string":
+        for child in element:
+            if any(map(str.strip, child.itertext())):
+                raise Unfit(f"it holds the element <{written_name(child)}>, and the type is {scalar.kind}", hint)
+    elif is_item and not has_own_text(element):
+        texts = [piece for piece in element.itertext() if piece.strip()]
+        if len(element) > 1 or len(texts) > 1:
+            raise Unfit(f"<{written_name(element)}> holds several elements, and an item is one string", hint)
+
+
 def has_namesake(element: _Element) -> bool:
-    tag = str(element.tag)
+    tag = f"{{*}}{local_name(element)}"
     siblings = chain(element.itersiblings(tag, preceding=True), element.itersiblings(tag))
     return next(siblings, None) is not None
 

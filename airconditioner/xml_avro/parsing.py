@@ -10,11 +10,13 @@ from lxml import etree
 from lxml.etree import _Element
 
 from airconditioner.xml_avro.finding import Finder
-from airconditioner.xml_avro.positions import Extent
+from airconditioner.xml_avro.positions import BLANKS, Extent
 
 RECORD_BYTES = 10_000_000
 RECORD_NODES = 150_000
 PAST_A_LIMIT = "limit"
+WRAPPER = "airconditioner.records"  # The root that a row of records is given.
+_MOST_LOGGED = 100  # After so many errors, libxml2 reports only fatal ones.
 _FEED_BYTES = 64 * 1024  # The tree of so much XML stays in the processor's cache.
 _FEEDS_BETWEEN_COUNTS = 4
 _count_nodes = etree.XPath("count(descendant::*) + count(descendant::*/@*)")
@@ -44,6 +46,13 @@ class TooLarge(Exception):
         self.limit = limit
 
 
+class StrayText(Exception):
+    """Text between the records of a file that has no root, behind `element`."""
+
+    def __init__(self, element: _Element) -> None:
+        self.element = element
+
+
 class _NothingOutside(etree.Resolver):
     def resolve(self, system_url: Any, public_id: Any, context: Any) -> Any:
         return self.resolve_string("", context)  # After `resolve_empty`, libxml2 would look for the file itself.
@@ -71,15 +80,17 @@ def parse_whole(data: bytes, parser: Any) -> _Element | None:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError:
         return None
-    return None if _first_error(parser.error_log) else root
+    log = parser.error_log
+    return None if log and (_first_error(log) or has_odd_namespace(log)) else root
 
 
-def feed(parser: Any, data: bytes | None) -> Any:
-    """`None` ends the document, and gives its root."""
+def feed(parser: Any, data: bytes | None, root: _Element | None = None) -> Any:
+    """`None` ends the document, and gives its root. lxml withholds that after an odd namespace, so pass it if known."""
     try:
         root = parser.close() if data is None else parser.feed(data)
     except etree.XMLSyntaxError as error:
-        raise _first_error(parser.feed_error_log) or Malformed("", error.msg, *error.position) from None
+        if root is None or error.code != etree.ErrorTypes.WAR_NS_URI:
+            raise _first_error(parser.feed_error_log) or Malformed("", error.msg, *error.position) from None
     if malformed := _first_error(parser.feed_error_log):
         raise malformed
     return root
@@ -87,10 +98,34 @@ def feed(parser: Any, data: bytes | None) -> Any:
 
 def _first_error(log: Iterable[Any]) -> Malformed | None:
     """lxml raises only if the last entry is an error. After a later warning, an unknown entity would just vanish."""
+    odd_namespaces = 0
     for entry in log:
+        if entry.type == etree.ErrorTypes.WAR_NS_URI:  # Such as one with an umlaut. It is only a name.
+            odd_namespaces += 1
+            if odd_namespaces < _MOST_LOGGED:
+                continue
+            return Malformed(
+                entry.type_name, f"{entry.message.strip()}, for the {_MOST_LOGGED}th time", entry.line, entry.column
+            )
         if entry.level >= etree.ErrorLevels.ERROR or entry.type == etree.ErrorTypes.WAR_UNDECLARED_ENTITY:
             return Malformed(entry.type_name, entry.message.strip(), entry.line, entry.column)
     return None
+
+
+def has_odd_namespace(log: Iterable[Any]) -> bool:
+    return any(entry.type == etree.ErrorTypes.WAR_NS_URI for entry in log)
+
+
+def take_children(parent: _Element, children: list[_Element], finder: Finder, take: Take) -> None:
+    """Without a root of the file's own, text between the records is what is left of a damaged one."""
+    if parent.tag == WRAPPER:
+        if (parent.text or "").strip(BLANKS):
+            raise StrayText(parent)
+        for child in children:
+            if (tail := child.tail) and tail.strip(BLANKS):
+                take(finder.outermost(children[: children.index(child) + 1]))
+                raise StrayText(child)
+    take(finder.outermost(children))
 
 
 class Stream:
@@ -109,9 +144,7 @@ class Stream:
         for start in range(0, len(data), _FEED_BYTES):
             some = data[start : start + _FEED_BYTES]
             feed(self._parser, some)
-            for _, element in self._parser.read_events():
-                if self._root is None:
-                    self._root = element.getroottree().getroot()
+            self._note_root()
             last = None if self._root is None else self._harvest(self._root)
             if not self._huge:
                 self._limit(last, len(some))
@@ -120,13 +153,32 @@ class Stream:
         """The root, with the records that are still to be taken."""
         self._last = None
         feed(self._parser, ending)
-        root: _Element = feed(self._parser, None)
+        if has_odd_namespace(self._parser.feed_error_log):
+            self._prove_all_was_read()
+        self._note_root()
+        root: _Element = feed(self._parser, None, self._root)
         return root
+
+    def _prove_all_was_read(self) -> None:
+        """After an odd namespace, libxml2 stops silently at what follows the root. If it still reads, it warns here."""
+        before = list(self._parser.feed_error_log)
+        feed(self._parser, b"<?xml-end?>")
+        if [entry.type for entry in self._parser.feed_error_log][len(before) :] != [
+            etree.ErrorTypes.ERR_RESERVED_XML_NAME
+        ]:
+            odd = next(entry for entry in before if entry.type == etree.ErrorTypes.WAR_NS_URI)
+            message = f"{odd.message.strip()}, and the file is in UTF-16 or does not end with its root"
+            raise Malformed(odd.type_name, message, odd.line, odd.column)
+
+    def _note_root(self) -> None:
+        for _, element in self._parser.read_events():
+            if self._root is None:
+                self._root = element.getroottree().getroot()
 
     def _harvest(self, node: _Element) -> _Element:
         """Returns the last record, which may still be open, or the last element if that is in no record."""
         while len(node) and not self._finder.is_record(node):
-            self._take(self._finder.outermost(node[:-1]))
+            take_children(node, node[:-1], self._finder, self._take)
             del node[:-1]
             node = node[-1]
         return node

@@ -9,6 +9,7 @@ from xml.parsers import expat
 
 from airconditioner.xml_avro.finding import Finder
 
+BLANKS = " \t\r\n\ufeff"  # Files that were joined have their byte order marks between the records.
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
 
 
@@ -63,8 +64,33 @@ def find_element(document: Iterable[bytes], finder: Finder, record: int, element
             depth -= 1
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
+    _read_until_found(parser, document)
+    return found
+
+
+def find_stray_text(document: Iterable[bytes]) -> Extent | None:
+    """The text before the first text that stands directly in the root."""
+    parser = expat.ParserCreate()
+    depth, found = 0, None
+
+    def move(levels: int) -> None:
+        nonlocal depth
+        depth += levels
+
+    def text(data: str) -> None:
+        nonlocal found
+        if depth == 1 and (bare := data.lstrip(BLANKS)):  # expat gives each line by itself.
+            found = Extent(parser.CurrentLineNumber - 1, parser.CurrentColumnNumber + len(data) - len(bare))
+            raise _Found
+
+    parser.StartElementHandler, parser.EndElementHandler = lambda *_: move(1), lambda _: move(-1)
+    parser.CharacterDataHandler = text
+    _read_until_found(parser, document)
+    return found
+
+
+def _read_until_found(parser: expat.XMLParserType, document: Iterable[bytes]) -> None:
     with suppress(_Found, expat.ExpatError, ValueError, LookupError):  # It knows fewer encodings.
         for data in document:
             parser.Parse(data)
         parser.Parse(b"", True)
-    return found

@@ -14,7 +14,17 @@ from lxml.etree import _Element
 
 from airconditioner.xml_avro import binary
 from airconditioner.xml_avro.errors import Unfit
-from airconditioner.xml_avro.leaves import NIL, content, has_namesake, has_own_text, is_nil, joined, own_pieces
+from airconditioner.xml_avro.leaves import (
+    NIL,
+    content,
+    has_children_of_one_name,
+    has_namesake,
+    has_own_text,
+    is_nil,
+    joined,
+    own_pieces,
+    refuse_inner_values,
+)
 from airconditioner.xml_avro.model import Array, Field, Map, Record, Scalar, Schema, Slot
 from airconditioner.xml_avro.names import MOST_NAMES, attribute_spellings, local_name, written_name
 from airconditioner.xml_avro.routes import Routes
@@ -42,11 +52,13 @@ class Encoders:
             self._records[slot] = _RecordEncoder(slot, self)
         return self._records[slot]
 
-    def of(self, slot: Slot) -> Encode:
+    def of(self, slot: Slot, is_item: bool = False) -> Encode:
         """For an element that is one whole value."""
         if isinstance(slot.type, Record):
             return self.record(slot).encode
-        return self._leaf(slot, slot.type) if isinstance(slot.type, Scalar) else self._wrapper(slot, slot.type)
+        if isinstance(slot.type, Scalar):
+            return self._leaf(slot, slot.type, is_item)
+        return self._wrapper(slot, slot.type)
 
     def entry(self, values: Slot) -> Callable[[_Element, _Entries], None]:
         """Adds an element to a map. A string keeps the markup inside it."""
@@ -68,7 +80,7 @@ class Encoders:
             self.skipper.text(wrapper)
         return wrapper
 
-    def _leaf(self, slot: Slot, scalar: Scalar) -> Encode:
+    def _leaf(self, slot: Slot, scalar: Scalar, is_item: bool) -> Encode:
         from_text = text_encoder(scalar, slot.prefix, slot.null)
 
         def encode(element: _Element) -> bytes:
@@ -80,6 +92,11 @@ class Encoders:
                     return _null(slot)
                 if not len(element):
                     return from_text(element.text or "")
+                refuse_inner_values(element, scalar, is_item)
+                if scalar.kind != "string":
+                    for child in element:
+                        self.skipper.element(child)
+                    return from_text(joined(own_pieces(element), scalar))
                 for inner in element.iterdescendants():
                     self.skipper.markup(inner)
                 return from_text(joined(element.itertext(), scalar))
@@ -90,7 +107,7 @@ class Encoders:
 
     def _wrapper(self, slot: Slot, collection: Array | Map) -> Encode:
         if isinstance(collection, Array):
-            item = self.of(collection.items)
+            item = self.of(collection.items, is_item=True)
         else:
             add = self.entry(collection.values)
 
@@ -117,6 +134,10 @@ class _Entries(list[bytes]):
     def add(self, name: str, value: bytes) -> None:
         times = self._times[name] = self._times.get(name, 0) + 1
         self.append(binary.sized((name if times == 1 else f"{name}[{times}]").encode()) + value)
+
+
+class _Chosen(list[bytes]):
+    """The items of an array that is filled as a repeated choice."""
 
 
 class _RecordEncoder:
@@ -229,8 +250,7 @@ class _RecordEncoder:
             case [*positions], _, _:
                 return -1, None, None, self._each(positions)
             case _, int(index), _:
-                items = self._fields[index].slot.type.items  # type: ignore[union-attr]
-                return index, None, None, self._appender(index, self._encoders.record(items).encode_alone)
+                return index, None, None, self._chooser(index)
             case _, _, int(index):
                 return index, None, None, self._collector(index)
         return -1, None, None, self._skip
@@ -238,7 +258,8 @@ class _RecordEncoder:
     def _filler(self, index: int) -> Fill:
         field, blank = self._fields[index], self._blanks[index]
         if isinstance(field.slot.type, Array):
-            return self._array_filler(index, field.slot, field.slot.type.items)
+            fill_array = self._array_filler(index, field.slot, field.slot.type.items)
+            return _unless_chosen(index, field, fill_array) if index in self._routes.choices.values() else fill_array
         encode = self._encoders.of(field.slot)
 
         def fill(child: _Element, cells: Cells) -> None:
@@ -249,18 +270,60 @@ class _RecordEncoder:
         return fill
 
     def _array_filler(self, index: int, slot: Slot, items: Slot) -> Fill:
-        append = self._appender(index, self._encoders.of(items))
+        append = self._appender(index, self._encoders.of(items, is_item=True))
         if slot.null is None:
             return append
+        blank = self._blanks[index]
+        inner = self._encoders.record(items) if isinstance(items.type, Record) else None
 
         def fill_optional(child: _Element, cells: Cells) -> None:
-            if _is_whole_list(child, items):
+            if cells[index] is not blank:
+                append(child, cells)
+            elif inner and not is_nil(child) and (listed := inner.listed_in(child)) is not None:
+                cells[index] = listed
+            elif _is_whole_list(child, items):
                 for item in self._encoders.children(child):
                     append(item, cells)
             else:
                 append(child, cells)
 
         return fill_optional
+
+    def listed_in(self, element: _Element) -> list[bytes] | None:
+        """For an optional array of these records: the items, if the element is the whole list and no item of it."""
+        routes = self._routes
+        if routes.takes_from(element):
+            is_one_value = len(self._fields) == 1 and not isinstance(self._fields[0].slot.type, Array)
+            if not is_one_value or sum(map(routes.names, element)) < 2 or has_namesake(element):
+                return None
+            listed = []
+            for child in self._encoders.children(element):
+                if routes.names(child):
+                    listed.append(self.encode_alone(child))
+                else:
+                    self._skipper.element(child)
+            return listed
+        if has_own_text(element):
+            return None
+        if not has_namesake(element) and (not len(element) or has_children_of_one_name(element)):
+            return [self.encode(child) for child in self._encoders.children(element)]
+        if any(map(routes.takes_from, element)):
+            hint = "make the field a record, with an array in it whose source names the items"
+            raise Unfit(f"<{written_name(element)}> is neither an item nor one list of like elements", hint)
+        return None
+
+    def _chooser(self, index: int) -> Fill:
+        field, blank = self._fields[index], self._blanks[index]
+        encode = self._encoders.record(field.slot.type.items).encode_alone  # type: ignore[union-attr]
+
+        def choose(child: _Element, cells: Cells) -> None:
+            if cells[index] is blank:
+                cells[index] = _Chosen()
+            elif type(cells[index]) is not _Chosen:
+                raise _filled_both_ways(field)
+            cells[index].append(encode(child))
+
+        return choose
 
     def _appender(self, index: int, encode: Encode) -> Fill:
         blank = self._blanks[index]
@@ -348,7 +411,21 @@ def _is_whole_list(element: _Element, items: Slot) -> bool:
         return items.null is None and not has_namesake(element)
     if not isinstance(items.type, Scalar) or has_own_text(element):
         return False
-    return len(element) > 0 or not has_namesake(element)
+    return not has_namesake(element) and (not len(element) or has_children_of_one_name(element))
+
+
+def _unless_chosen(index: int, field: Field, fill: Fill) -> Fill:
+    def fill_by_name(child: _Element, cells: Cells) -> None:
+        if type(cells[index]) is _Chosen:
+            raise _filled_both_ways(field)
+        fill(child, cells)
+
+    return fill_by_name
+
+
+def _filled_both_ways(field: Field) -> Unfit:
+    cause = f"both <{field.name}> and, beside it, an element that its records name could be an item"
+    return Unfit(cause, f'give the field "source": "element {field.name}", or rename it if it is a repeated choice')
 
 
 def _placed(unfit: Unfit, element: _Element) -> Unfit:

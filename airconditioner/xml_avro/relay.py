@@ -13,7 +13,7 @@ from functools import cached_property, partial
 from lxml.etree import _Element
 
 from airconditioner.xml_avro.finding import Finder
-from airconditioner.xml_avro.parsing import Malformed, Stream, Take
+from airconditioner.xml_avro.parsing import Malformed, Stream, Take, take_children
 from airconditioner.xml_avro.positions import Extent
 from airconditioner.xml_avro.seams import Frame, Seam
 
@@ -89,7 +89,10 @@ class Relay:
             self._stream.feed(data)
 
     def _take_the_rest(self, root: _Element) -> None:
-        self._take_unless_repeated(self._finder.outermost([root]))
+        if self._finder.is_record(root):
+            self._take_unless_repeated([root])
+        else:
+            take_children(root, root[:], self._finder, self._take_unless_repeated)
         root.clear()  # Its parser would keep it until the next garbage collection.
 
     def _take_unless_repeated(self, records: list[_Element]) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from airconditioner.diagnostics import quote, suggest
 from airconditioner.xml_avro import binary
-from airconditioner.xml_avro.defaults import absent_value
+from airconditioner.xml_avro.defaults import UnfitDefault, absent_value
 from airconditioner.xml_avro.errors import ConversionException, refusal
 from airconditioner.xml_avro.model import Array, Field, Map, Record, Scalar, Schema, Slot
 from airconditioner.xml_avro.times import TIME_TYPES
@@ -19,7 +19,10 @@ _PRIMITIVES = ("null", "boolean", "int", "long", "float", "double", "string", "b
 _STORED_AS = {"decimal": ("bytes", "fixed"), "uuid": ("string",)} | {
     kind: (time_type.stored,) for kind, time_type in TIME_TYPES.items()
 }
-_NAME = re.compile(r"[^\W\d]\w*")
+_COMPLEX = ("record", "error", "enum", "fixed", "array", "map")
+_ORDERS = ("ascending", "descending", "ignore")
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_FIELD_NAME = re.compile(r"[^\W\d]\w*")  # Readers are less strict with these.
 _SOURCE = re.compile(r"\s*(?:(element|attribute)\s+((?:[^\s:/@]+:)?[^\s:/@]+)|text)\s*")
 _TEXT_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
@@ -47,6 +50,14 @@ def _without_repeats(pairs: list[tuple[str, Any]], name: str) -> dict[str, Any]:
     return found
 
 
+def _with_bare_references(schema: Any) -> Any:
+    """Readers know a named type as "N", and not as {"type": "N"}."""
+    if isinstance(schema, list):
+        return [_with_bare_references(branch) for branch in schema]
+    name = schema.get("type") if isinstance(schema, dict) else None
+    return name if isinstance(name, str) and name not in _PRIMITIVES + _COMPLEX else schema
+
+
 class _Reader:
     def __init__(self, name: str) -> None:
         self._name = name
@@ -64,12 +75,14 @@ class _Reader:
             self._path = path
             try:
                 field.absent = absent_value(field, self._defaults)
-            except ValueError:
+            except ValueError as error:
                 shown = quote(json.dumps(self._defaults.get(field)))
-                raise self._wrong(f"the default {shown} does not fit the type", "mend or remove it") from None
+                hint = str(error) if isinstance(error, UnfitDefault) else "mend or remove it"
+                raise self._wrong(f"the default {shown} does not fit the type", hint) from None
         return Schema(json.dumps(schema, separators=(",", ":")), record, record in self._documents)
 
-    def _slot(self, schema: Any, namespace: str) -> Slot:
+    def _slot(self, owner: dict[str, Any], key: str, namespace: str) -> Slot:
+        schema = owner[key] = _with_bare_references(self._member(owner, key))
         if not isinstance(schema, list):
             only = self._type(schema, namespace)
             return Slot(only, null=b"" if only == Scalar("null", "null") else None)
@@ -87,15 +100,19 @@ class _Reader:
             case "record" | "error":
                 return self._nested(self._record(schema, namespace))
             case "array":
-                return Array(self._slot(self._member(schema, "items"), namespace))
+                return Array(self._slot(schema, "items", namespace))
             case "map":
-                return Map(self._slot(self._member(schema, "values"), namespace))
+                return Map(self._slot(schema, "values", namespace))
             case "enum" | "fixed":
                 return self._named.setdefault(self._new_name(schema, namespace), self._scalar(schema))
             case primitive if primitive in _PRIMITIVES:
                 return self._scalar(schema)
             case name:
-                known = self._named.get(f"{namespace}.{name}") or self._named.get(name)
+                known = self._named.get(f"{namespace}.{name}" if namespace and "." not in name else name)
+                if known is None and name in self._named:
+                    raise self._wrong(
+                        f"the type {quote(name)} has no namespace, so readers miss it here", "give it one"
+                    )
                 if known is None:
                     hint = suggest(name, [*_PRIMITIVES, *self._named], "define it before its first use")
                     raise self._wrong(f"unknown type {quote(name)}", hint)
@@ -119,6 +136,8 @@ class _Reader:
             symbols = tuple(self._valid(symbol) for symbol in self._member(schema, "symbols", list))
             if len(set(symbols)) < len(symbols):
                 raise self._wrong("the enum has a symbol twice", "keep one")
+            if "default" in schema and schema["default"] not in symbols:
+                raise self._wrong("the enum's default is not among its symbols", "add it to them, or remove it")
             return Scalar(kind, stored, symbols)
         if kind != "decimal":
             return Scalar(kind, stored)
@@ -136,7 +155,7 @@ class _Reader:
             self._documents.append(record)
         fields: dict[str, Field] = {}
         for described in self._member(schema, "fields", list):
-            self._path.append(self._valid(self._member(described, "name", str)))
+            self._path.append(self._valid(self._member(described, "name", str), _FIELD_NAME))
             field = self._field(described, name.rpartition(".")[0])
             if fields.setdefault(field.name, field) is not field:
                 raise self._wrong("the record has two fields of this name", "rename one")
@@ -147,7 +166,12 @@ class _Reader:
 
     def _field(self, described: dict[str, Any], namespace: str) -> Field:
         name = described["name"]
-        slot = self._slot(self._member(described, "type"), namespace)
+        self._check_aliases(described)
+        if "order" in described:
+            described["order"] = self._member(described, "order", str).lower()  # Avro's Java library takes any case.
+            if described["order"] not in _ORDERS:
+                raise self._wrong(f"unknown order {quote(described['order'])}", f"write one of {', '.join(_ORDERS)}")
+        slot = self._slot(described, "type", namespace)
         if "source" not in described:
             field = Field(name, slot, "others" if name == "others" and isinstance(slot.type, Map) else "name", name)
         elif source := _SOURCE.fullmatch(self._member(described, "source", str)):
@@ -166,14 +190,26 @@ class _Reader:
     def _new_name(self, schema: dict[str, Any], namespace: str) -> str:
         name, namespace = self._member(schema, "name", str), schema.get("namespace", namespace)
         name = name if "." in name or not namespace else f"{namespace}.{name}"
-        self._valid(name.rpartition(".")[2])
+        if not isinstance(namespace, str | None):
+            raise self._wrong(f"the namespace of {quote(schema['name'])} is no text", "write it like com.example")
+        parts = [self._valid(part) for part in name.split(".")]
+        if parts[-1] in _PRIMITIVES:
+            raise self._wrong(f"{quote(parts[-1])} is the name of one of Avro's own types", "rename it")
+        self._check_aliases(schema)
         if name in self._named:
             raise self._wrong(f"the type {quote(name)} is defined twice", "the second time, write just its name")
         return str(name)
 
-    def _valid(self, name: Any) -> str:
-        if not isinstance(name, str) or not _NAME.fullmatch(name):
-            hint = 'use letters, digits and _; a field\'s "source" can name any element'
+    def _check_aliases(self, schema: dict[str, Any]) -> None:
+        aliases = schema.get("aliases", [])
+        if not isinstance(aliases, list) or not all(isinstance(alias, str) for alias in aliases):
+            raise self._wrong(f"the aliases of {quote(schema['name'])} are no list of names", 'write them like ["old"]')
+
+    def _valid(self, name: Any, pattern: re.Pattern[str] = _NAME) -> str:
+        if not isinstance(name, str) or not pattern.fullmatch(name):
+            hint = "begin with an ASCII letter or _, and go on with those or digits"
+            if pattern is _FIELD_NAME:
+                hint = 'use letters, digits and _; a field\'s "source" can name any element'
             raise self._wrong(f"{quote(str(name))} is no valid name in Avro", hint)
         return name
 

@@ -18,16 +18,16 @@ from lxml.etree import _Element
 
 from airconditioner.xml_avro.finding import Finder
 from airconditioner.xml_avro.names import written_name
-from airconditioner.xml_avro.parsing import Malformed, feed, new_parser
+from airconditioner.xml_avro.parsing import WRAPPER, Malformed, feed, has_odd_namespace, new_parser
 
 _PROBE = "airconditioner.seam"
-_WRAPPER = "airconditioner.records"
 _PEEK_BYTES = 4096
 _CANDIDATES = 20
 _DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?(?:<\?xml\s[^>]*>)?")
 _ENCODING = re.compile(rb"""encoding\s*=\s*["']([^"']*)""")
 # In these, a byte that looks like `<` is one, whatever came before it.
 _STATELESS = re.compile(r"utf-?8|(us-)?ascii|iso-?8859-\d+|latin-?\d|(windows-|cp)125\d", re.IGNORECASE)
+_UTF16 = {b"\xff\xfe": "utf-16-le", b"<\0": "utf-16-le", b"\xfe\xff": "utf-16-be", b"\0<": "utf-16-be"}
 _INDENT = re.compile(rb"(?:\n[ \t]*)?\Z")
 
 Context = list[tuple[str, dict[str | None, str]]]
@@ -59,7 +59,7 @@ class Seam(NamedTuple):
         return _context(root) == self.context
 
 
-def frame_of(start: bytes, finder: Finder, huge: bool) -> Frame | None:
+def frame_of(start: bytes, finder: Finder, huge: bool, is_whole: bool = False) -> Frame | None:
     """None if the root element does not begin within these first bytes of the file."""
     parser, root = new_parser(huge, events=("start",)), None
     try:
@@ -74,9 +74,18 @@ def frame_of(start: bytes, finder: Finder, huge: bool) -> Frame | None:
     except Malformed as malformed:
         if root is None:
             raise
-        if malformed.kind == "ERR_DOCUMENT_END" and finder.is_record(root) and b"\0" not in start[:4]:
-            return Frame(_WRAPPER, len(_declaration(start)), f"<{_WRAPPER}>".encode(), f"</{_WRAPPER}>".encode())
+        if malformed.kind == "ERR_DOCUMENT_END" and finder.is_record(root):
+            return _wrapping(start)
+    may_miss_records = not is_whole or has_odd_namespace(parser.feed_error_log)
+    if root is not None and finder.is_record(root) and may_miss_records and not root.getroottree().docinfo.doctype:
+        return _wrapping(start)
     return None if root is None else Frame(str(root.tag))
+
+
+def _wrapping(start: bytes) -> Frame:
+    codec = _UTF16.get(start[:2], "utf-8")
+    prolog = _declaration(start[:_PEEK_BYTES].decode(codec, "replace").encode()).decode().encode(codec)
+    return Frame(WRAPPER, len(prolog), f"<{WRAPPER}>".encode(codec), f"</{WRAPPER}>".encode(codec))
 
 
 def seam_of(start: bytes, finder: Finder, huge: bool) -> Seam | None:
@@ -118,7 +127,7 @@ def _try_head(head: bytes, finder: Finder, huge: bool) -> tuple[bytes, Context] 
         open_elements = _open_elements(parser, head + probe)
         end_tags = "".join(f"</{written_name(element)}>" for element in reversed(open_elements)).encode()
         feed(parser, end_tags)
-        root = feed(parser, None)
+        root = feed(parser, None, open_elements[0] if open_elements else None)
     except Malformed:
         return None
     context = _context(root)
@@ -151,4 +160,4 @@ def _declaration(start: bytes) -> bytes:
 
 
 def is_ours(name: str) -> bool:
-    return name in (_PROBE, _WRAPPER)
+    return name in (_PROBE, WRAPPER)

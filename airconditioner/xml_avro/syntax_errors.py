@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from airconditioner.xml_avro.parsing import PAST_A_LIMIT, Malformed
+from airconditioner.xml_avro.parsing import PAST_A_LIMIT, WRAPPER, Malformed
 
 HUGE_HINT = "choose an element further in, or lift the limits with --huge-records (huge_records: true)"
 _ENTITY = "only the file's own DOCTYPE counts, and no other file is read; define it there, or write it like &#160;"
@@ -32,7 +32,13 @@ def explain(error: Malformed) -> tuple[str, str]:
     if error.kind == PAST_A_LIMIT:
         return message, "look for a comment or a quote that is not closed, or pass --huge-records"
     if "amplification" in message:
-        return "the XML is past a limit: its entities expand to many times its size", "write their text out"
+        cause = "the attribute defaults or entities of its DOCTYPE make it many times its size"
+        hint = "move each ATTLIST default to a field's \"default\" in the schema, and write each entity's text out"
+        return f"the XML is past a limit: {cause}", hint
+    if error.kind == "WAR_NS_URI":
+        return message, "write the namespace with percent signs, as in b%C3%BCcher"
+    if message.endswith(f" and {WRAPPER}"):
+        return "the XML is not well-formed: it ends inside an element", _CUT_SHORT
     if "XML_PARSE_HUGE" in message:
         return f"the XML is past a limit: {message.rpartition(',')[0] or message}", HUGE_HINT
     return f"the XML is not well-formed: {message}", _HINTS.get(error.kind, "mend the XML there")

@@ -24,6 +24,7 @@ class TimeType(NamedTuple):
     stored: str
     read: Callable[[str], int]
     example: str
+    span: range  # What readers can turn into a date or a time.
 
 
 def timestamp(digits: int, text: str, local: bool = False) -> int:
@@ -59,17 +60,25 @@ def _midnight(text: str) -> tuple[str, int, str]:
     return found[1], int(found[2] == "24"), found[3] or ""
 
 
+def _years_1_to_9999(per_day: int) -> range:
+    return range((datetime.min - _EPOCH).days * per_day, ((datetime.max - _EPOCH).days + 1) * per_day)
+
+
 _DIGITS = {"millis": 3, "micros": 6, "nanos": 9}
 TIME_TYPES = {
-    "date": TimeType("int", _date, "2026-03-04"),
-    "time-millis": TimeType("int", partial(_time, 3), "18:30:00"),
-    "time-micros": TimeType("long", partial(_time, 6), "18:30:00"),
+    "date": TimeType("int", _date, "2026-03-04", _years_1_to_9999(1)),
+    "time-millis": TimeType("int", partial(_time, 3), "18:30:00", range(_DAY * 10**3)),
+    "time-micros": TimeType("long", partial(_time, 6), "18:30:00", range(_DAY * 10**6)),
     **{
-        f"timestamp-{unit}": TimeType("long", partial(timestamp, digits), "2026-03-04T18:30:00Z")
+        f"timestamp-{unit}": TimeType(
+            "long", partial(timestamp, digits), "2026-03-04T18:30:00Z", _years_1_to_9999(_DAY * 10**digits)
+        )
         for unit, digits in _DIGITS.items()
     },
     **{
-        f"local-timestamp-{unit}": TimeType("long", partial(timestamp, digits, local=True), "2026-03-04T18:30:00")
+        f"local-timestamp-{unit}": TimeType(
+            "long", partial(timestamp, digits, local=True), "2026-03-04T18:30:00", _years_1_to_9999(_DAY * 10**digits)
+        )
         for unit, digits in _DIGITS.items()
     },
 }

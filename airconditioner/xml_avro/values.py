@@ -16,11 +16,11 @@ from airconditioner.xml_avro.times import TIME_TYPES
 FromText = Callable[[str], bytes]
 
 _INTEGER = re.compile(r"[+-]?\d+")
-# 20260304 and 20260304120000 are no counts of milliseconds.
-_PACKED_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d([0-2]\d[0-5]\d[0-5]\d)?")
+# 2026, 20260304, 202603041830 and 20260304183000123 are no counts of milliseconds.
+_PACKED_DATE = re.compile(r"(19|20)\d\d((0[1-9]|1[0-2])([0-3]\d([0-2]\d([0-5]\d([0-5]\d(\d{3}){0,3})?)?)?)?)?")
 _NUMBER = re.compile(r"([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d{1,6}))?")
 _NOT_FINITE = re.compile(r"[+-]?(?:inf|infinity|nan)", re.IGNORECASE)
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _BOOLEANS = {"true": b"\1", "1": b"\1", "false": b"\0", "0": b"\0"}
 _PACK = {"float": Struct("<f").pack, "double": Struct("<d").pack}
 _ZEROS = ("0", "0.0", "0.00")
@@ -71,7 +71,8 @@ def _string(prefix: bytes) -> FromText:
 
 
 def _usual_integer(prefix: bytes, scalar: Scalar, checked: FromText) -> FromText:
-    read_time, limit = _time_reader(scalar) or int, _limit(scalar)
+    read_time, span = _time_reader(scalar) or int, span_of(scalar)
+    start, stop = span.start, span.stop
     read_number = int if scalar.kind in INTEGER_BITS else read_time
 
     def encode(text: str) -> bytes:
@@ -79,7 +80,7 @@ def _usual_integer(prefix: bytes, scalar: Scalar, checked: FromText) -> FromText
             number = read_time(text) if "T" in text else read_number(text)
         except ValueError:
             return checked(text)
-        return prefix + long(number) if abs(number) < limit and "_" not in text else checked(text)
+        return prefix + long(number) if start <= number < stop and "_" not in text else checked(text)
 
     return encode
 
@@ -121,13 +122,14 @@ def _encoder(scalar: Scalar) -> FromText:
 
 
 def _whole_number(scalar: Scalar) -> FromText:
-    read_time, limit = _time_reader(scalar), _limit(scalar)
+    read_time, span = _time_reader(scalar), span_of(scalar)
+    start, stop = span.start, span.stop
     is_time = scalar.kind in TIME_TYPES
     takes_numbers = not is_time or "timestamp" in scalar.kind
 
     def encode(text: str) -> bytes:
         if takes_numbers and _INTEGER.fullmatch(text) and not (is_time and _PACKED_DATE.fullmatch(text)):
-            number = int(text) if len(text) < 1000 else limit
+            number = int(text) if len(text) < 1000 else stop
         elif read_time is None or (scalar.kind == "long" and "T" not in text):
             raise _no_whole_number(scalar)
         else:
@@ -135,9 +137,11 @@ def _whole_number(scalar: Scalar) -> FromText:
                 number = read_time(text)
             except ValueError:
                 raise _no_whole_number(scalar) from None
-        if not -limit <= number < limit:
-            wider = "long" if scalar.kind == "int" else "string"
-            raise Unfit(f"is out of range for {scalar.kind}", f"make the field a {wider}")
+        if not start <= number < stop:
+            hint = f"make the field a {'long' if scalar.kind == 'int' else 'string'}"
+            raise Unfit(
+                f"is out of range for {scalar.kind}", f"check its year and unit, or {hint}" if is_time else hint
+            )
         return long(number)
 
     return encode
@@ -148,8 +152,11 @@ def _time_reader(scalar: Scalar) -> Callable[[str], int] | None:
     return time_type.read if time_type else None
 
 
-def _limit(scalar: Scalar) -> int:
-    return 1 << INTEGER_BITS[scalar.stored] - 1
+def span_of(scalar: Scalar) -> range:
+    """The numbers that a type stored as int or long may hold."""
+    limit = 1 << INTEGER_BITS[scalar.stored] - 1
+    span = TIME_TYPES[scalar.kind].span if scalar.kind in TIME_TYPES else range(-limit, limit)
+    return range(max(span.start, -limit), min(span.stop, limit))
 
 
 def _no_whole_number(scalar: Scalar) -> Unfit:
@@ -207,7 +214,7 @@ def _enum(scalar: Scalar, text: str) -> bytes:
 
 
 def _uuid(_: Scalar, text: str) -> bytes:
-    if not _UUID.fullmatch(text):
+    if not UUID.fullmatch(text):
         raise Unfit("is no uuid", "write 8-4-4-4-12 hexadecimal digits, or make the field a plain string")
     return sized(text.encode())
 

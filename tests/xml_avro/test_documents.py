@@ -24,6 +24,8 @@ def padding(request):
         '<a xmlns="urn:a">PAD<r><v>é</v></r></a>',
         '<p:a xmlns:p="urn:a"><p:r>PAD<p:v>é</p:v></p:r></p:a>',
         '<r v="é">PAD</r>',
+        '<!DOCTYPE r><r v="é">PAD</r>',
+        '<a xmlns="http://example.org/bücher">PAD<r v="é"/></a>',
         '\ufeff<?xml version="1.0" standalone="yes"?>\r\nPAD<r v="é"/>\r\n',
         '<!DOCTYPE a SYSTEM "missing.dtd"><a>PAD<r v="é"/></a>',
         '<!DOCTYPE a [<!ENTITY e "&#233;">]><a>PAD<r><v>&e;</v></r></a>',
@@ -61,6 +63,10 @@ def test_an_error_in_an_encoding_that_expat_lacks_has_its_line(convert):
         (b'<a>PAD\n<r v="\xe9"/></a>', 2, "not well-formed"),
         (b'<a>PAD\n<p:r v="1"/></a>', 2, "prefix p"),
         (b'<a>PAD<r v="1"/></a>\n<a><r v="2"/></a>', 2, "Extra content"),
+        (b'<a xmlns="a b">PAD\n<p:r v="1"/></a>', 2, "prefix p"),
+        (b"<a>PAD\n" + b'<b xmlns="a b"/>' * 150 + b'<p:r v="1"/></a>', 2, "for the 100th time"),
+        (b'\n<a xmlns="a b">PAD<r v="1" xml:space="warns"/></a><a><r v="2"/></a>', 2, "does not end with its root"),
+        (b'<r v="1">PAD</r>\n<r>', 2, "it ends inside an element"),
         (b"name,price\nPAD", 1, "not well-formed"),
     ],
 )
@@ -98,6 +104,30 @@ def test_records_without_a_root(convert, count):
     assert convert.error(xml + "<r/>", NUMBERED).startswith(f"{3 * count + 2}:1: field id")
     assert "not well-formed" in convert.error(xml + '<r id="1"><text>cut', NUMBERED)
     assert convert.error('<r v="1"/><r/>', TEXT).startswith("1:11: ")
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16"])
+def test_records_without_a_root_in_any_size_and_encoding(convert, padding, codec):
+    for declaration in ("", '<?xml version="1.0"?>'):
+        xml = f'{declaration}<r v="é">{padding}</r>\n<r v="2"/>\n'
+        assert convert(xml.encode(codec), TEXT) == [{"v": "é"}, {"v": "2"}]
+
+
+def test_records_without_a_root_in_a_namespace_that_is_no_uri(convert):
+    assert convert('<r xmlns="ü" v="1"/><r v="2"/>', TEXT) == [{"v": "1"}, {"v": "2"}]
+
+
+@pytest.mark.parametrize(("before", "after"), [(1, 1), (1, 0), (3000, 3000)])
+@pytest.mark.parametrize("workers", [1, 2])
+def test_text_between_records_without_a_root_is_an_error(convert, small_jobs, before, after, workers):
+    error = convert.error(f'{numbered(0, before)} r id="2"/>\n{numbered(0, after)}', NUMBERED, workers=workers)
+    assert error.startswith(f"{3 * before + 1}:2: there is text between the records")
+
+
+def test_attribute_defaults_that_multiply_the_size_are_named(convert):
+    doctype = '<!DOCTYPE a [<!ATTLIST r lang CDATA "en" status CDATA "new" kind CDATA "x">]>'
+    assert "attribute defaults" in convert.error(doctype + "<a>" + '<r v="1"/>' * 100_000 + "</a>", TEXT)
+    assert "ATTLIST" in convert.problem.hint
 
 
 def test_lines_past_65535_are_exact(convert):

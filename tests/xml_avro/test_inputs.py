@@ -48,6 +48,7 @@ def run(folder, inputs, **options):
         ("in/**/*.xml", [1, 5, 6], 2),
         ("in/d*", [4, 5], 0),
         ("in/{c,a}.x*,in/deep/", [3, 1, 5], 0),
+        ("in/a*.{xml,gz}", [1], 0),
         ("in/f[1].xml", [6], 0),
         ("in/_temporary,in/.h*", [7, 8], 0),
         ("in/a.xml,in/deep/../a.xml,in,in/deep", [1, 2, 3, 4, 5, 6], 2),
@@ -80,6 +81,7 @@ def test_files_without_records_are_named(folder):
     ("inputs", "message"),
     [
         ("in,missing.xml", "missing.xml: error: there is no such file"),
+        ("in/{a,typo}.xml", "in/typo.xml: error: there is no such file"),
         ("in/*.json", "no such file"),
         ("nothing", "no file in it"),
         (" , ", "INPUTS: error: it is empty"),

@@ -108,11 +108,11 @@ def test_a_prefix_in_a_source_or_in_the_element_is_matched_as_written(convert):
     assert convert.summary.skipped == {"attribute y:id": 1}
 
 
-def test_a_stated_source_goes_before_a_name_and_may_serve_two_fields(convert):
+def test_an_element_or_attribute_fills_every_field_that_names_it(convert):
     fields = [field("a", optional()), field("raw", "string", "element a"), field("number", "int", "element a")]
-    fields += [field("k1", "string", "attribute k"), field("k2", "int", "attribute k")]
+    fields += [field("k1", "string", "attribute k"), field("k2", "int", "attribute k"), field("k", optional())]
     assert convert('<r k="02"><a u="x">01</a></r>', record(*fields)) == [
-        {"a": None, "raw": "01", "number": 1, "k1": "02", "k2": 2}
+        {"a": "01", "raw": "01", "number": 1, "k1": "02", "k2": 2, "k": "02"}
     ]
     assert convert.summary.skipped == {"attribute u": 1}
     assert convert.error('<r k="1"><a>x</a></r>', record(*fields)) == "1:10: field number: 'x' is no int"
@@ -132,13 +132,49 @@ def test_the_text_of_an_element_with_attributes(convert):
 
 
 def test_a_text_is_whole_whatever_stands_in_it(convert):
-    xml = "<r><s>a<!-- c --> <b>b</b> <i>c</i><![CDATA[<d>]]><?pi?>&#233;</s><n>1<!-- c -->2</n><m> <v>3</v> </m></r>"
+    xml = "<r><s>a<!-- c --> <b>b</b> <i>c</i><![CDATA[<d>]]><?pi?>&#233;</s><n>1<!-- c -->2</n><m>3 <v/> </m></r>"
     schema = record(field("s"), field("n", "int"), field("m", "int"))
     assert convert(xml, schema) == [{"s": "a b c<d>é", "n": 12, "m": 3}]
-    assert convert.summary.skipped == {"markup of b": 1, "markup of i": 1, "markup of v": 1}
+    assert convert.summary.skipped == {"markup of b": 1, "markup of i": 1, "element v": 1}
     assert "in pieces" in convert.error("<r>1<a/>2</r>", record(field("n", "int", "text")))
-    for kind in ("int", array("int")):
-        assert "in pieces" in convert.error("<r><n><a>1</a><b>2</b></n></r>", record(field("n", kind)))
+
+
+@pytest.mark.parametrize(
+    ("kind", "xml", "cause"),
+    [
+        (optional("double"), "<v><discount>5</discount></v>", "it holds the element <discount>"),
+        (array("int"), "<v><a>1</a><b>2</b></v>", "it holds the element <a>"),
+        (array(), "<v><tag>a</tag><tag>b</tag></v>", "<v> holds several elements"),
+        (array(), "<v><all><tag>a</tag><tag>b</tag></all></v>", "<v> holds several elements"),
+        (optional(array()), "<v><first>a</first><last>b</last></v>", "<v> holds several elements"),
+        (optional(array()), "<v><n>a</n><n>b</n></v>" * 2, "<v> holds several elements"),
+    ],
+)
+def test_the_values_of_children_are_not_taken_for_their_parents(convert, kind, xml, cause):
+    assert convert.error(f"<r>{xml}</r>", record(field("v", kind))).startswith(f"1:4: field v: {cause}")
+
+
+def test_an_optional_array_of_records_may_have_a_wrapper(convert):
+    review = record(field("s", optional("int"), "attribute s"), name="V")
+    schema = record(field("v", optional(array(review)), "element all"))
+    wrapped, both = '<r><all> <review s="1"/> <review s="2"/> </all></r>', [{"s": 1}, {"s": 2}]
+    xml = f'<x>{wrapped}<r><all s="1"/><all s="2"/></r><r><all s="1"/></r><r><all/></r></x>'
+    assert [row["v"] for row in convert(xml, schema, **STRICT)] == [both, both, both[:1], []]
+    assert "field v: <all> is neither" in convert.error('<r><all><n>1</n><review s="1"/></all></r>', schema)
+    holder = record(field("one", optional(review), "element review"), name="H")
+    schema = record(field("v", optional(array(holder)), "element all"))
+    assert convert(wrapped, schema, **STRICT) == [{"v": [{"one": {"s": 1}}, {"one": {"s": 2}}]}]
+
+
+def test_an_array_is_not_filled_both_by_its_name_and_as_a_choice(convert):
+    title, stars = field("t", optional(), "element title"), field("s", optional("int"), "attribute s")
+    children = ["<title>Book</title>", '<review s="5"><title>Good</title></review>']
+    for xml in (f"<r>{''.join(children)}</r>", f"<r>{''.join(reversed(children))}</r>"):
+        rows = convert(xml, record(field("review", array(record(title, stars, name="V")))))
+        assert rows == [{"review": [{"t": "Good", "s": 5}]}] and convert.summary.skipped == {"element title": 1}
+        assert "field review: both <review>" in convert.error(
+            xml, record(field("review", array(record(title, name="V"))))
+        )
 
 
 def test_defaults(convert):

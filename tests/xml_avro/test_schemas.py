@@ -5,6 +5,7 @@ import pytest
 from .support import array, field, logical, optional, record
 
 INNER = record(name="I")
+MONEY = logical("decimal", "bytes", precision=4, scale=2)
 
 
 @pytest.mark.parametrize(
@@ -31,6 +32,20 @@ INNER = record(name="I")
         (record(field("a", "int", default="1")), "field a: the default '\"1\"' does not fit"),
         (record(field("a", "int", default=2**31)), "does not fit"),
         (record(field("a", "int", default=True)), "does not fit"),
+        (record(field("a", {"type": "enum", "name": "E", "symbols": ["grün"]})), "'grün' is no valid name"),
+        (record(field("a", {"type": "enum", "name": "E", "symbols": ["a"], "default": "z"})), "not among its symbols"),
+        (record(namespace="com.my-company"), "'my-company' is no valid name"),
+        (record(namespace="org.3gpp"), "'3gpp' is no valid name"),
+        (record(namespace=5), "is no text"),
+        (record(name="Bücher"), "'Bücher' is no valid name"),
+        (record(name="string"), "one of Avro's own types"),
+        (record(field("a", record(name="I", namespace="")), field("b", "I"), namespace="x"), "has no namespace"),
+        (record(field("a", order="asc")), "unknown order 'asc'"),
+        (record(field("a", aliases="x")), "no list of names"),
+        (record(aliases="x"), "no list of names"),
+        (record(field("a", logical("uuid", "string"), default="")), "does not fit"),
+        (record(field("a", logical("timestamp-millis", "long"), default=2**60)), "does not fit"),
+        *((record(field("a", MONEY, default=default)), "does not fit") for default in ("0", "-1", 0, "", "\x7f\xff")),
         (record(field("a", "R", default={})), "a default that contains itself"),
         (record(field("a", optional("R")), source="document"), "only the outermost record"),
     ],
@@ -38,6 +53,11 @@ INNER = record(name="I")
 )
 def test_a_schema_that_cannot_be_filled_is_refused(convert, schema, message):
     assert message in convert.error("<r/>", schema)
+
+
+def test_what_only_some_readers_take_is_written_as_all_do(convert):
+    fields = field("a", INNER, order="IGNORE"), field("b", optional({"type": "I"})), field("c", array({"type": "I"}))
+    assert convert("<r><a/><b/><c/></r>", record(*fields)) == [{"a": {}, "b": {}, "c": [{}]}]
 
 
 def test_names_follow_namespaces(convert):

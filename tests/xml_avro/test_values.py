@@ -61,6 +61,8 @@ GOOD = [
     (MILLIS, "2026-03-04 12:00:00", NOON),
     (MILLIS, "2026-03-04+02:00", NOON - timedelta(hours=14)),
     (MILLIS, str(NOON_MS), NOON),
+    (MILLIS, "0001-01-01T00:00:00Z", datetime(1, 1, 1, tzinfo=UTC)),
+    (MILLIS, "9999-12-31T23:59:59Z", datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)),
     (logical("timestamp-micros", "long"), "2026-03-04T12:00:00.0000019Z", NOON + timedelta(microseconds=1)),
     (logical("timestamp-nanos", "long"), "2026-03-04T12:00:00.000000001Z", NOON_MS * 10**6 + 1),
     (logical("local-timestamp-millis", "long"), "2026-03-04T12:00:00", NOON_MS),
@@ -94,6 +96,12 @@ BAD = [
     (logical("local-timestamp-millis", "long"), "2026-03-04T12:00:00Z", "is no local-timestamp-millis"),
     (logical("timestamp-nanos", "long"), "2300-01-01T00:00:00Z", "is out of range for timestamp-nanos"),
     *((MILLIS, text, "is no timestamp-millis") for text in ("20260304", "20260304120000", "4 March 2026")),
+    *((MILLIS, text, "is no timestamp-millis") for text in ("2026", "202603", "202603041830", "20260304183000123")),
+    *(
+        (MILLIS, text, "is out of range for timestamp-millis")
+        for text in ("1772649000000000", "0001-01-01T00:00:00+01:00", "9999-12-31T24:00:00Z")
+    ),
+    (DATE, "9999-12-31T24:00:00", "is out of range for date"),
     ("double", "1" * 500_000 + "x", "is no double"),
     (logical("uuid", "string"), "1234", "is no uuid"),
     ("int", " ", "it is empty"),
