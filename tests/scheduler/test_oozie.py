@@ -32,10 +32,10 @@ def lake(airflow):
         ),
     ]
     files = {
-        "workflow.xml": apps.workflow(*nodes, name="handled"),
+        "workflow.xml": apps.workflow(*nodes, name="recovering"),
         "child/workflow.xml": apps.workflow(apps.action("a", fails_once), name="retried"),
     }
-    apps.write_app(folder / "apps/handled", files)
+    apps.write_app(folder / "apps/recovering", files)
     properties = {"lake": f"file://{lake}", "last": "2026-03-02T00:00Z", "airconditioner.catchup": True}
     write(folder, "dags.py", DAG_FILE.format(properties=properties))
     return lake
@@ -59,12 +59,12 @@ def test_a_coordinator_waits_for_what_another_writes_and_then_gets_its_paths(air
 
 def test_a_handled_error_and_a_retried_sub_workflow_end_in_success(airflow, lake):
     airflow.wait(
-        "the DAGs", lambda: airflow.row("serialized_dag", "handled") and airflow.row("serialized_dag", "retried")
+        "the DAGs", lambda: airflow.row("serialized_dag", "recovering") and airflow.row("serialized_dag", "retried")
     )
 
-    airflow.trigger("handled", NOW)
+    airflow.trigger("recovering", NOW)
 
-    (run,) = airflow.finished("handled")
+    (run,) = airflow.finished("recovering")
     assert (run.state, run.tasks["broken"], run.tasks["fail"]) == ("success", "failed", "skipped")
     assert [run.state for run in airflow.runs("retried")] == ["failed", "success"]
     assert [lake.with_suffix(name).read_text() for name in (".note", ".tries")] == ["3\n", "a b\na b\n"]

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import fsspec
 import psutil
@@ -38,7 +39,8 @@ def wait_until(look):
 
 def under_way(arguments, output):
     command = [sys.executable, "-m", "airconditioner", "xml-to-avro", *arguments, str(output), "--workers", "2"]
-    process = psutil.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores it.
+    process = psutil.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed_ctrl_c)
     wait_until(lambda: list(output.parent.glob(".*/*.tmp")))
     return process, process.children()
 
