@@ -132,7 +132,12 @@ def _misnamed(folder: Path, name: str) -> Path | None:
     cutoff = 0.85 if name == "pools" else 0.8  # A tools.yaml is no slip.
     for path in sorted(folder.iterdir()):
         stem, _, suffixes = path.name.lower().partition(".")
-        if suffixes in ("yaml", "yml", "yaml.txt") and (stem == name or closest(stem, [name], cutoff)):
+        is_another_part = stem != name and stem in SECTIONS
+        if (
+            suffixes in ("yaml", "yml", "yaml.txt")
+            and not is_another_part
+            and (stem == name or closest(stem, [name], cutoff))
+        ):
             return path
     return None
 
