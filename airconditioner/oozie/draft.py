@@ -87,6 +87,9 @@ class Draft:
     def is_password(self, name: str) -> bool:
         return name in self.passwords or is_password(name)
 
+    def holds_password(self, name: str, value: str) -> bool:
+        return self.is_password(name) and could_be_password(value)
+
     def connection_for(self, label: str, place: Place) -> str:
         """The connection that is to hold a password in place of the files."""
         connection = CONNECTION_PREFIX + re.sub("[^a-z0-9]+", "_", f"{self.id} {label}".lower())[-200:]

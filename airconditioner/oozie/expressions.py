@@ -51,6 +51,7 @@ _WORDS = {"true": True, "false": False, "null": None}
 _KEYWORDS = {"and", "or", "not", "eq", "ne", "lt", "gt", "le", "ge", "div", "mod", "empty"}
 # A run of these is one step, so that its length counts for no depth.
 _CHAINS = ("either", "both")
+LOGICAL_OPERATORS = ("choose", "invert", *_CHAINS)
 
 
 class Constant(NamedTuple):

@@ -14,7 +14,7 @@ from airconditioner.oozie.draft import Draft
 from airconditioner.oozie.jobs import Job
 from airconditioner.oozie.library import Definition, Library
 from airconditioner.oozie.needs import Needs
-from airconditioner.oozie.passwords import could_be_password, password_spans
+from airconditioner.oozie.passwords import password_spans
 from airconditioner.oozie.properties import FOR_THE_LAUNCHER
 from airconditioner.oozie.references import REFERENCE, USER, param_name
 from airconditioner.oozie.scope import GAP, Scope
@@ -80,7 +80,7 @@ def _add_params(scope: Scope, draft: Draft, needs: Needs) -> None:
         is_spare = name.startswith(("oozie.", "airconditioner.")) or (name in scope.consulted and not draft.uses_all)
         hides = password_spans(value, one_argument=False) or any(map(draft.is_password, REFERENCE.findall(value)))
         is_wanted = name in draft.used or name in _READ_BY_TASKS or not (is_spare or (hides and not draft.uses_all))
-        if is_wanted and not (draft.is_password(name) and could_be_password(value)):
+        if is_wanted and not draft.holds_password(name, value):
             draft.params[param_name(name)] = needs.stored(scope, name)
     for name, place in draft.optional.items():
         if name not in draft.required:

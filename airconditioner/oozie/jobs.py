@@ -6,22 +6,22 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from airconditioner.diagnostics import Misread, Place, Problem, Problems, listing, quote
 from airconditioner.names import DEFAULT, valid_id
 from airconditioner.oozie.draft import without_helper_mark
 from airconditioner.oozie.elements import Element
 from airconditioner.oozie.files import Text
+from airconditioner.oozie.functions import Part
 from airconditioner.oozie.library import PATH_PROPERTIES, Definition, Library
 from airconditioner.oozie.links import link_of, workflows_of
 from airconditioner.oozie.locating import home_of
 from airconditioner.oozie.properties import Properties, layered, read_configuration
 from airconditioner.oozie.references import REFERENCE
 from airconditioner.oozie.scope import GAP, Scope, undefined_in, with_references
-
-_PARTS: dict[str, Any] = {kind: kind for kind in PATH_PROPERTIES}
 
 
 @dataclass
@@ -44,7 +44,7 @@ class Job:
     def scope(self, library: Library) -> Scope:
         path, kind, _ = self.definition
         own = layered(library.defaults(self.definition), self.properties)
-        scope = Scope(path, self.name or self.definition.name, own, _PARTS[kind])
+        scope = Scope(path, self.name or self.definition.name, own, cast("Part", kind))
         if PATH_PROPERTIES[kind] in own:
             scope.remote = scope.value(PATH_PROPERTIES[kind])
         scope.names_file = scope.remote.endswith(".xml") or path.stem != kind
@@ -172,7 +172,7 @@ def _with_ids(jobs: list[Job], library: Library, taken: Collection[str]) -> dict
             job.id = wish
             continue
         stem = _path_id(job.definition, library)
-        others = (f"{stem}.{job.definition.kind}", *(f"{stem}.{number}" for number in range(2, len(jobs) + 3)))
+        others = (f"{stem}.{suffix}" for suffix in chain([job.definition.kind], range(2, len(jobs) + 3)))
         job.id = stem if stem not in used else next(other for other in others if other not in used)
         used.add(job.id)
         if name is not None:

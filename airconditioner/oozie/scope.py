@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from airconditioner.oozie.elements import Element
-from airconditioner.oozie.expressions import Constant, Expression, Name, pieces
+from airconditioner.oozie.expressions import LOGICAL_OPERATORS, Constant, Expression, Name, pieces
 from airconditioner.oozie.files import Text, blaming
 from airconditioner.oozie.functions import CONSTANTS, Part, function_for
 from airconditioner.oozie.passwords import could_be_password, is_password
@@ -115,7 +115,7 @@ class Scope:
             name = expression.name
             return CONSTANTS[name] if name in CONSTANTS and not self.defines(name) else self.value(name)
         name = expression.name
-        if name in ("choose", "either", "both", "invert"):
+        if name in LOGICAL_OPERATORS:
             return self._decide(name, expression.arguments, part)
         function = function_for(name, len(expression.arguments), part)
         arguments = [self._evaluate(argument, part) for argument in expression.arguments]

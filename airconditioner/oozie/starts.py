@@ -10,7 +10,6 @@ from airconditioner.oozie.elements import Element
 from airconditioner.oozie.library import Library
 from airconditioner.oozie.links import Link, given_by, propagates
 from airconditioner.oozie.needs import Needs
-from airconditioner.oozie.passwords import could_be_password
 from airconditioner.oozie.properties import Properties
 from airconditioner.oozie.references import param_name
 from airconditioner.oozie.scope import Scope
@@ -27,9 +26,7 @@ def start_settings(child: Scope, parent: Templates, draft: Draft, needs: Needs) 
             **{name: template([param_code(param_name(param))]) for name, param in supplied.items()},
         },
         "defaults": {
-            name: needs.stored(child, name)
-            for name in child.own
-            if not (draft.is_password(name) and could_be_password(child.own[name]))
+            name: needs.stored(child, name) for name in child.own if not draft.holds_password(name, child.own[name])
         },
         "propagate": child.propagates,
     }

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from airconditioner.diagnostics import Misread, Place, quote, suggest
 from airconditioner.oozie.draft import Draft
-from airconditioner.oozie.expressions import Apply, Constant, Expression, Name, pieces
+from airconditioner.oozie.expressions import LOGICAL_OPERATORS, Apply, Constant, Expression, Name, pieces
 from airconditioner.oozie.files import Text, blaming
 from airconditioner.oozie.functions import CONSTANTS, Function, Kind, Part, function_for
 from airconditioner.oozie.needs import Needs
@@ -135,7 +135,7 @@ class Templates:
             if name in TIME_VARIABLES and self._part == "coordinator":
                 return Constant(f"${{{name}}}")
             return self.property(name, self._place)
-        if expression.name in ("choose", "either", "both", "invert"):
+        if expression.name in LOGICAL_OPERATORS:
             return _logic(expression.name, [self._value(argument) for argument in expression.arguments])
         function = function_for(expression.name, len(expression.arguments), self._part)
         if function.macro == "concat" or function.spelt:
