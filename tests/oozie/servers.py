@@ -2,14 +2,13 @@
 
 import getpass
 import os
-import socket
 import subprocess
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
 from tests.oozie.apps import configuration
-from tests.scheduler.processes import free_port, wait_for
+from tests.scheduler.processes import free_port, is_listening, wait_for
 
 
 @contextmanager
@@ -51,7 +50,7 @@ def ssh_server(folder):
     options = [f"-o{name}={value}" for name, value in settings.items()]
     with subprocess.Popen(["/usr/sbin/sshd", "-D", "-f", os.devnull, *options]) as server:
         try:
-            wait_for("sshd", lambda: _is_listening(port))
+            wait_for("sshd", lambda: is_listening(port))
             extra = {"key_file": str(folder / "user"), "host_key": (folder / "host.pub").read_text().rsplit(" ", 1)[0]}
             yield {"conn_type": "ssh", "login": getpass.getuser(), "port": port, "extra": extra}
         finally:
@@ -102,8 +101,3 @@ def install_hadoop_client(programs, data):
     java = f"java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp {':'.join(map(str, [programs, *needed]))}"
     (programs / "hadoop").write_text(f'#!/bin/sh\nshift\nexec {java} org.apache.hadoop.fs.FsShell "$@"\n')
     (programs / "hadoop").chmod(0o755)
-
-
-def _is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -25,6 +25,11 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((LOOPBACK, port)) == 0
+
+
 def wait_for(what: str, look: Callable[[], T], explain: Callable[[], str] = str) -> T:
     """The first true value that `look` gives."""
     deadline = time.monotonic() + PATIENCE

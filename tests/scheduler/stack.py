@@ -7,7 +7,6 @@ import os
 import secrets
 import shutil
 import signal
-import socket
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
@@ -19,7 +18,7 @@ from typing import Any, NamedTuple, TypeVar
 import psycopg2
 
 from .postgres import postgres
-from .processes import LOOPBACK, Service, free_port, run, serving, wait_for
+from .processes import LOOPBACK, Service, free_port, is_listening, run, serving, wait_for
 
 T = TypeVar("T")
 
@@ -161,7 +160,7 @@ def running_airflow(home: Path, variables: Mapping[str, str] | None = None) -> I
         if AIRFLOW_3:
             start("dag-processor")
             start("api-server", "--apps", "execution", "--host", LOOPBACK, "--port", str(port), "--workers", "1")
-            airflow.wait("the API server", lambda: _listens(port))
+            airflow.wait("the API server", lambda: is_listening(port))
         yield airflow
 
 
@@ -201,11 +200,6 @@ def _environment(home: Path, url: str, port: int) -> dict[str, str]:
         **{name: os.environ[name] for name in ("LD_LIBRARY_PATH", "PYTHONPATH", "TMPDIR") if name in os.environ},
         **{f"AIRFLOW__{name.upper().replace('.', '__')}": str(value) for name, value in settings.items()},
     }
-
-
-def _listens(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex((LOOPBACK, port)) == 0
 
 
 def _states(instances: list[dict[str, Any]]) -> dict[str, str | None]:
