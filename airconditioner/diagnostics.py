@@ -175,6 +175,11 @@ def suggest(name: str, known: Iterable[str], otherwise: str) -> str:
     return otherwise if match is None else f"did you mean {quote(match)}?"
 
 
+def install_extra(extra: str, package: str) -> str:
+    """The command names the package: asked for ours by name, pip may fetch a stranger's from PyPI."""
+    return f"add Airconditioner's extra '{extra}', or: pip install {package}"
+
+
 def quote(text: str) -> str:
     return repr(text if len(text) <= _QUOTE_WIDTH else text[:_QUOTE_WIDTH] + "...")
 

@@ -13,6 +13,7 @@ from airconditioner.diagnostics import (
     Source,
     TaskTypeException,
     exception_for,
+    install_extra,
     listing,
     quote,
     suggest,
@@ -42,6 +43,8 @@ _STANDARD = "airflow.providers.standard"
 _SQL = "airflow.providers.common.sql.operators.sql.SQLExecuteQueryOperator"
 EXTERNAL_TASK_SENSOR = f"{_STANDARD}.sensors.external_task.ExternalTaskSensor"
 EMPTY_OPERATOR = f"{_STANDARD}.operators.empty.EmptyOperator"
+# What a type needs only once it runs. The extra of the type's name installs it.
+_PROVIDERS = {"mysql": "apache-airflow-providers-mysql"}
 
 _OOZIE = {
     "clients": ["distcp", "hive", "hive2", "pig", "sqoop"],
@@ -81,6 +84,7 @@ class Registry:
     """Types given to `DAGBuilder` come first, then those of entry points, then the replaceable built-in ones."""
 
     def __init__(self, custom: Mapping[str, CustomType] | None = None) -> None:
+        self._lacks: dict[str, list[Problem]] = {}
         self._given = {name: TaskType(operator) for name, operator in (custom or {}).items()}
         problems = [problem for name, given in self._given.items() if (problem := _problem_with(name, given.operator))]
         if problems:
@@ -103,6 +107,12 @@ class Registry:
             raise Misread(name.place, f"unknown task type {quote(text)}", hint, TaskTypeException)
         return known
 
+    def lacks(self, name: Scalar) -> list[Problem]:
+        """Tells of a missing extra once, at the type's first use. It is a warning, as the workers may have it."""
+        if name.text not in self._lacks:
+            self._lacks[name.text] = _missing_extra(name) if name.text in _PROVIDERS else []
+        return self._lacks[name.text]
+
     def names(self) -> list[str]:
         return list({**CLASSIC, **REPLACEABLE, **self._installed, **self._given})
 
@@ -112,6 +122,16 @@ class Registry:
 
         found = entry_points(group=ENTRY_POINT_GROUP)
         return {point.name: TaskType(f"{point.module}.{point.attr}") for point in found if point.name not in CLASSIC}
+
+
+def _missing_extra(name: Scalar) -> list[Problem]:
+    from importlib.metadata import distributions
+
+    provider = _PROVIDERS[name.text]
+    if any(distributions(name=provider)):
+        return []
+    message = f"tasks of type {quote(name.text)} cannot run here, as their provider is not installed"
+    return [Problem(name.place, message, install_extra(name.text, provider), "warning")]
 
 
 def _problem_with(name: str, operator: object) -> Problem | None:

@@ -55,6 +55,7 @@ class Lowering:
         for task in plan.tasks.values():
             try:
                 taker = takers[task.id] = binder.taker(task.variant.type)
+                problems.extend(binder.registry.lacks(task.variant.type))
                 if spec := lowering.lower(task, taker, wiring, group_ids.get(task.cluster)):
                     tasks.append(spec)
             except Misread as misread:

@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from airconditioner.diagnostics import install_extra
 from airconditioner.xml_avro.errors import accessing, refusal
 from airconditioner.xml_avro.jobs import Advance, Converter, Job, Outcome, Task
 
@@ -29,7 +30,7 @@ class Spark:
         try:
             from pyspark import SparkConf, SparkContext
         except ImportError:
-            raise refusal("spark", "PySpark is not installed", "install Airconditioner's extra `spark`") from None
+            raise refusal("spark", "PySpark is not installed", install_extra("spark", "pyspark")) from None
         self._is_ours = SparkContext._active_spark_context is None
         if conf and not self._is_ours:
             raise refusal("spark", "Spark is running already, so spark_conf cannot apply", "set it on your session")

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from airconditioner.xml_avro.errors import accessing
+from airconditioner.diagnostics import install_extra
+from airconditioner.xml_avro.errors import accessing, refusal
 
 _BLOCK_BYTES = 8 * 2**20  # s3fs would buffer 50 MiB for each open file.
 _FILE_URL = re.compile(r"file:(//(localhost)?)?(?=/)")
@@ -54,6 +56,8 @@ class Storage(NamedTuple):
     def locate(self, address: str) -> Location:
         if local := _FILE_URL.match(address):
             address = address[local.end() :]
+        elif address.startswith(("s3://", "s3a://")) and not find_spec("s3fs"):
+            raise refusal(address, "S3 paths need s3fs", install_extra("s3", "s3fs"))
         elif "://" in address:
             with accessing(address, "use this URL"):
                 import fsspec  # type: ignore[import-untyped]

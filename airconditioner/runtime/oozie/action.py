@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from airconditioner.diagnostics import Misread
+from airconditioner.diagnostics import Misread, install_extra
 from airconditioner.oozie import limits
 from airconditioner.oozie.basics import to_configuration
 from airconditioner.runtime.compat import BaseOperator
@@ -181,4 +181,5 @@ def captured(output: str) -> dict[str, str]:
 
 
 def missing_provider(name: str) -> ActionError:
-    return ActionError(f"this action needs apache-airflow-providers-{name}: pip install 'airconditioner[oozie]'")
+    remedy = install_extra("oozie", f"apache-airflow-providers-{name}")
+    return ActionError(f"Airflow's {name} provider is not installed; {remedy}")

@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from airconditioner.diagnostics import install_extra
 from airconditioner.runtime import compat
 from airconditioner.runtime.oozie.outcomes import ActionError
 from airconditioner.runtime.oozie.store import Status, Store, split_uri
@@ -156,7 +157,7 @@ class S3Store(_Listed):
                 return compat.load("airflow.sdk.io.get_fs")("s3", "aws_default", options)
             return compat.load("fsspec.filesystem")("s3", **options)
         except ImportError:
-            raise ActionError("S3 paths need s3fs: pip install 'airconditioner[s3]'") from None
+            raise ActionError(f"S3 paths need s3fs; {install_extra('s3', 's3fs')}") from None
 
 
 def _local(uri: str) -> Path:
