@@ -6,6 +6,7 @@ from collections.abc import Callable
 from datetime import timedelta, tzinfo
 from functools import lru_cache
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from airflow import settings
 
@@ -45,8 +46,9 @@ def describe_airflow() -> Installed:
 
 
 def default_zone() -> tzinfo:
+    """As the standard library has it: the zones of pendulum 3.1 cannot be hashed."""
     zone: tzinfo = settings.TIMEZONE
-    return zone
+    return ZoneInfo(key) if (key := getattr(zone, "key", None)) else zone
 
 
 @lru_cache(maxsize=1024)
