@@ -171,7 +171,7 @@ Feature: Games
     When Airflow loads the DAG file
     Then the documentation of jelly says "from the folder `yaml`"
     And the documentation of jelly says "game: `games.yaml:1`"
-    And the documentation of jelly says "clusters: `clusters.yaml:1`"
+    And the documentation of jelly says "cluster `all`: `clusters.yaml:1`"
 
   Scenario: A worker builds only the game that it runs
     Given the file "games.yaml":

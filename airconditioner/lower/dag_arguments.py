@@ -10,6 +10,7 @@ from typing import Any
 from airconditioner.diagnostics import Misread, Problems, quote, suggest
 from airconditioner.lower import imports
 from airconditioner.lower.binding import Binder
+from airconditioner.lower.origins import origins
 from airconditioner.lower.shapes import ANY, TEXT, Shape, shape
 from airconditioner.lower.signatures import Signature
 from airconditioner.lower.specs import Call, Installed
@@ -68,7 +69,7 @@ class DagArguments:
         if home is not None:
             folders = [*(home / path for path in kwargs.get("template_searchpath") or ()), home]
             kwargs["template_searchpath"] = list(dict.fromkeys(os.path.normpath(path.absolute()) for path in folders))
-        kwargs["doc_md"] = "\n\n".join(filter(None, [kwargs.get("doc_md"), _origins(plan, home)]))
+        kwargs["doc_md"] = "\n\n".join(filter(None, [kwargs.get("doc_md"), origins(plan, home)]))
         return kwargs
 
     def _value(self, entry: Entry, plan: DagPlan, problems: Problems) -> Any:
@@ -146,18 +147,3 @@ def _oozie_timetable(schedule: Map, plan: DagPlan, installed: Installed) -> Call
     if start is None:
         return None
     return Call(timetable, {"timezone": str(plan.zone), **stated, "start": start.isoformat()}, schedule.place)
-
-
-def _origins(plan: DagPlan, folder: Path | None) -> str:
-    """Airflow's UI shows only the two-line file, so this says where the YAML is."""
-    *beneath, own = plan.lineage
-    lines = [f"Built by Airconditioner from {f'the folder `{folder.absolute().name}`' if folder else '`conf`'}:", ""]
-    lines.append(f"- game: `{own.place}`" + "".join(f", over `{entry.place}`" for entry in reversed(beneath)))
-    first_members = {task.cluster: task.member.place for task in reversed(list(plan.tasks.values()))}
-    task_files = dict.fromkeys(
-        task.variant.task.place.source.short_name for task in plan.tasks.values() if task.member.place.line
-    )
-    for title, places in (("clusters", reversed(first_members.values())), ("tasks", task_files)):
-        if shown := ", ".join(f"`{place}`" for place in places):
-            lines.append(f"- {title}: {shown}")
-    return "\n".join(lines)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from airconditioner.diagnostics import Problems
-from airconditioner.lower import imports
+from airconditioner.lower import captions, imports
 from airconditioner.lower.binding import Binder
 from airconditioner.lower.specs import Call, Installed, TaskSpec
 from airconditioner.lower.wiring import Helper, Wiring
@@ -59,16 +59,16 @@ def add_sensors(plan: DagPlan, wiring: Wiring, binder: Binder, problems: Problem
             "mode": "reschedule",
             "deferrable": False,  # It then needs no triggerer.
         }
-        label = f"wait for {wait.game.text}: {wait.task.text}"
+        caption = captions.wait(source, wait)
         window = _span(waiting[source]) if waiting[source] else plan.window
-        wiring.helpers[source] = Helper(label, (), "all_success", window, None, EXTERNAL_TASK_SENSOR, kwargs)
+        wiring.helpers[source] = Helper(caption, (), "all_success", window, None, EXTERNAL_TASK_SENSOR, kwargs)
 
 
 def helper_specs(plan: DagPlan, wiring: Wiring, groups: dict[str, str], installed: Installed) -> list[TaskSpec]:
     undone = {name: value for name, value in _NOT_INHERITED.items() if name in plan.defaults}
     specs = []
     for node, helper in wiring.helpers.items():
-        kwargs = {"task_display_name": helper.label, "trigger_rule": helper.rule, **helper.kwargs, **undone}
+        kwargs = {**helper.caption.kwargs, "trigger_rule": helper.rule, **helper.kwargs, **undone}
         kwargs.update(helper.window.beyond(plan.window))
         group = groups.get(plan.tasks[helper.beside].cluster) if helper.beside else None
         specs.append(TaskSpec(node, imports.known(helper.operator, installed), kwargs, helper.upstream, group))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from airconditioner.lower.wiring import Helper, Wiring
+from airconditioner.lower import captions
+from airconditioner.lower.wiring import JUNCTION, Helper, Wiring
 from airconditioner.names import helper_id
 from airconditioner.plan import DagPlan, Window, setting, trigger_rule
-from airconditioner.task_types import EMPTY_OPERATOR
 
 _RULES_THAT_PASS_FAILURE_ON = ("all_success", "none_failed")
 
@@ -28,9 +28,7 @@ def watch_failures(plan: DagPlan, wiring: Wiring) -> None:
     windows = {
         task.id: task.window for task in tasks.values() if task.id not in wiring.handled and not task.links.setups
     }
-    windows.update(
-        (node, helper.window) for node, helper in wiring.helpers.items() if helper.operator != EMPTY_OPERATOR
-    )
+    windows.update((node, helper.window) for node, helper in wiring.helpers.items() if helper.operator != JUNCTION)
 
     def shows_failure_of(child: str, parent: str) -> bool:
         """Any other upstream might be skipped, and skip the child before the failure comes."""
@@ -62,4 +60,5 @@ def _add_watchers(plan: DagPlan, wiring: Wiring, watched: dict[str, Window]) -> 
     for key, nodes in by_window.items():
         rule = "all_success" if key in setups else "none_failed"  # Airflow allows no other after a setup.
         watcher = helper_id("run", "outcome") if key == plan.window.moments else helper_id(nodes[0], "watch")
-        wiring.helpers[watcher] = Helper("nothing failed", tuple(nodes), rule, watched[nodes[0]])
+        caption = captions.watcher(nodes, of_the_run=key == plan.window.moments)
+        wiring.helpers[watcher] = Helper(caption, tuple(nodes), rule, watched[nodes[0]])

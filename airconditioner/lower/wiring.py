@@ -7,11 +7,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from airconditioner.diagnostics import DependencyException, Problems, quote
+from airconditioner.lower import captions
 from airconditioner.lower.specs import Pull
 from airconditioner.names import helper_id, valid_id
 from airconditioner.plan import DagPlan, Edge, TaskPlan, Window, trigger_rule
-from airconditioner.task_types import EMPTY_OPERATOR
 
+JUNCTION = "airconditioner.runtime.operators.Junction"
 GATE = "airconditioner.runtime.operators.OutcomeGate"
 PICK = "airconditioner.runtime.operators.PickOutput"
 _RULES = {"done": "all_done", "not_failed": "none_failed"}
@@ -23,12 +24,12 @@ _RULES_STOPPED_BY_FAILURE = {"all_success", "one_success", "none_failed", "none_
 class Helper(NamedTuple):
     """`beside` is the task in whose group it is drawn."""
 
-    label: str
+    caption: captions.Caption
     upstream: tuple[str, ...]
     rule: str
     window: Window
     beside: str | None = None
-    operator: str = EMPTY_OPERATOR
+    operator: str = JUNCTION
     kwargs: Mapping[str, Any] = {}
 
 
@@ -62,7 +63,7 @@ class Wiring:
         if nodes is None:
             nodes = [node for edge in edges for node in self._required(task, edge)] + picks
             for index, ways in enumerate(choices, 1):
-                joined = Helper("any of these", tuple(ways), "one_success", task.window, task.id)
+                joined = Helper(captions.any_of(task.id), tuple(ways), "one_success", task.window, task.id)
                 nodes += ways if len(ways) < 2 else [self._helper(task.id, f"any_{index}", joined)]
         self.upstream[task.id] = tuple(dict.fromkeys(nodes))
         return inputs
@@ -119,7 +120,7 @@ class Wiring:
             way = self._way(task, edge, in_choice=True)
             if self._may_be_absent(task, edge):
                 way = self._if_present(edge.source, way)
-            joined = Helper(f"by {edge.source}", tuple(way), "all_success", task.window, task.id)
+            joined = Helper(captions.way(edge.source, task.id), tuple(way), "all_success", task.window, task.id)
             ways.append(way[0] if len(way) == 1 else self._helper(task.id, f"way_{index}_{number}", joined))
         return list(dict.fromkeys(ways))
 
@@ -142,9 +143,8 @@ class Wiring:
             role = (
                 valid_id(label) if valid_id(label) == label else f"{valid_id(label)}_{zlib.crc32(label.encode()):08x}"
             )
-            taken = Helper(
-                f"{source}: {label}", (source,), "all_done" if handled else "all_success", self._window(source), source
-            )
+            rule = "all_done" if handled else "all_success"
+            taken = Helper(captions.branch(source, label), (source,), rule, self._window(source), source)
             way.append(self._route(edge, self._helper(source, f"is_{role}", taken)))
         return way
 
@@ -154,12 +154,12 @@ class Wiring:
         if pull.task not in self._plan.tasks or (direct and pull.key is None and pull.task not in self.handled):
             return pull
         upstream = self._required(task, Edge(pull.task, task.member.place, optional=True))
-        label = ".".join(filter(None, pull))
-        pick = Helper(label, tuple(upstream), "all_success", task.window, task.id, PICK, {"value": pull})
+        caption = captions.mapped_input(pull, task.id)
+        pick = Helper(caption, tuple(upstream), "all_success", task.window, task.id, PICK, {"value": pull})
         return Pull(self._helper(task.id, f"input_{name}", pick))
 
     def _after(self, source: str, role: str, rule: str, passes_if: str | None = None) -> str:
-        helper = Helper(f"if {source} {role.replace('_', ' ')}", (source,), rule, self._window(source), source)
+        helper = Helper(captions.outcome(source, role), (source,), rule, self._window(source), source)
         if passes_if:
             helper = helper._replace(operator=GATE, kwargs={"watched": source, "passes_if": passes_if})
         return self._helper(source, role, helper)
@@ -172,14 +172,14 @@ class Wiring:
         """`one_success` is the rule that does not wait for a task without an instance."""
         upstream = node, self._presence(source, "absent")
         return self._helper(
-            node, "or_absent", Helper(f"{source}, if it runs", upstream, "one_success", self._plan.window, source)
+            node, "or_absent", Helper(captions.or_absent(source), upstream, "one_success", self._plan.window, source)
         )
 
     def _presence(self, source: str, passes_if: str) -> str:
-        label = f"if {source} is {'out of' if passes_if == 'absent' else 'within'} its dates"
+        caption = captions.presence(self._plan, source, passes_if)
         kwargs = {"watched": source, "passes_if": passes_if}
         return self._helper(
-            source, passes_if, Helper(label, (), "all_success", self._plan.window, source, GATE, kwargs)
+            source, passes_if, Helper(caption, (), "all_success", self._plan.window, source, GATE, kwargs)
         )
 
     def _helper(self, owner: str, role: str, helper: Helper) -> str:

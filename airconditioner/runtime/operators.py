@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from airconditioner.runtime import compat
 from airconditioner.runtime.compat import BaseOperator
 from airconditioner.runtime.hooks import Fail, Skip
 
-_HELPER_COLOUR = "#f4f4f4"
+if TYPE_CHECKING:
+    from airflow.providers.standard.operators.empty import EmptyOperator
+else:
+    EmptyOperator = compat.load("airflow.providers.standard.operators.empty.EmptyOperator")
+
+
+_UNMET = {
+    "present": "does not run on this date",
+    "absent": "runs on this date",
+    "failed": "did not itself fail",
+    "not_failed": "failed",
+}
 
 
 class FailOperator(BaseOperator):
@@ -32,10 +43,19 @@ class BrokenGame(FailOperator):
     template_fields: Sequence[str] = ()
 
 
-class OutcomeGate(BaseOperator):
-    """Succeeds if the watched task is as `passes_if` says in this run, and is skipped otherwise."""
+class _Helper(BaseOperator):
+    """All helpers look alike, and paler than the tasks that do the work."""
 
-    ui_color = _HELPER_COLOUR
+    custom_operator_name = "Airconditioner helper"
+    ui_color = "#ffffff"
+
+
+class Junction(_Helper, EmptyOperator):
+    """Its trigger rule does all its work, so it needs no worker."""
+
+
+class OutcomeGate(_Helper):
+    """Succeeds if the watched task is as `passes_if` says in this run, and is skipped otherwise."""
 
     def __init__(
         self, *, watched: str, passes_if: Literal["present", "absent", "failed", "not_failed"], **kwargs: Any
@@ -48,17 +68,16 @@ class OutcomeGate(BaseOperator):
         states = None if self.passes_if in ("present", "absent") else ["failed"]
         found = compat.count_instances(context, self.watched, states) > 0
         if found != (self.passes_if in ("present", "failed")):
-            raise Skip(f"the condition '{self.watched} {self.passes_if}' does not hold")
+            raise Skip(f"this path is not taken, as {self.watched} {_UNMET[self.passes_if]}")
         # A skip would look like a path not taken, and let `not_failed` dependents run.
         if self.passes_if == "not_failed" and compat.count_instances(context, self.watched, ["upstream_failed"]):
             raise Fail(f"{self.watched} did not run, because a task before it failed")
 
 
-class PickOutput(BaseOperator):
+class PickOutput(_Helper):
     """Returns `value`, so that another task can be mapped over it."""
 
     template_fields: Sequence[str] = ("value",)
-    ui_color = _HELPER_COLOUR
 
     def __init__(self, *, value: Any, **kwargs: Any) -> None:
         super().__init__(**kwargs)
