@@ -214,3 +214,45 @@ Feature: Conditional dependencies
       |                        | {task: a, handled: true}    | DependencyException | dependencies.yaml:1 | needs 'when: failed'     |
       |                        | {task: a, branch: small}    | DependencyException | dependencies.yaml:1 | has no branches          |
       |                        | {task: route, branch: smal} | DependencyException | dependencies.yaml:1 | did you mean 'small'?    |
+
+  Scenario Outline: An operator that skips the tasks after it hides no failure elsewhere
+    Given the game jelly, which has all of these tasks:
+      """
+      gate: {type: airflow.providers.standard.operators.python.<operator>, python_callable: builtins.list}
+      start: {type: dummy}
+      report: {type: dummy}
+      mail: {type: dummy}
+      load: {type: bash, bash_command: exit 1}
+      tidy: {type: dummy}
+      """
+    And the file "dependencies.yaml":
+      """
+      report: [gate, start]
+      mail: [report, start]
+      tidy: [{task: load, when: done}]
+      """
+    When jelly runs
+    Then the tasks end as gate: success, start: success, report: skipped, mail: skipped, load: failed, tidy: success
+    And the run is a failure
+
+    Examples:
+      | operator             |
+      | ShortCircuitOperator |
+      | BranchPythonOperator |
+
+  Scenario: A task that fails for any failure before it needs no helper to fail the run
+    Given the game jelly, which has all of these tasks:
+      """
+      load: {type: bash, bash_command: exit 1}
+      sum: {type: dummy}
+      tidy: {type: dummy}
+      give_up: {type: fail, trigger_rule: one_failed}
+      """
+    And the file "dependencies.yaml":
+      """
+      tidy: [{task: load, when: done}]
+      give_up: [load, sum]
+      """
+    When jelly runs
+    Then the tasks of jelly are load, sum, tidy and give_up
+    And the run is a failure

@@ -63,7 +63,7 @@ class Lowering:
                 wiring.connect(task, {})
         check_offers(plan, takers, self._surroundings, problems)
         add_sensors(plan, wiring, binder, problems)
-        watch_failures(plan, wiring)
+        watch_failures(plan, wiring, tasks)
         tasks += helper_specs(plan, wiring, group_ids, installed)
         if any(task.links.outputs for task in plan.tasks.values()):
             tasks = _producers_first(tasks)

@@ -3,16 +3,31 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from functools import cache
 
 from airconditioner.lower import captions
+from airconditioner.lower.specs import TaskSpec
 from airconditioner.lower.wiring import JUNCTION, Helper, Wiring
 from airconditioner.names import helper_id
 from airconditioner.plan import DagPlan, Window, setting, trigger_rule
 
 _RULES_THAT_PASS_FAILURE_ON = ("all_success", "none_failed")
+_FAIL = "airconditioner.runtime.operators.FailOperator"
 
 
-def watch_failures(plan: DagPlan, wiring: Wiring) -> None:
+def alarms_among(specs: Sequence[TaskSpec], plan: DagPlan) -> list[str]:
+    """The tasks that fail whenever one before them does, as Oozie's kill node."""
+    return [
+        spec.id
+        for spec in specs
+        if spec.operator.path == _FAIL
+        and trigger_rule(task := plan.tasks[spec.id], plan.defaults) == "one_failed"
+        and not (task.is_mapped or any(setting(task, plan.defaults, name) for name in ("run_if", "pre_execute")))
+    ]
+
+
+def watch_failures(plan: DagPlan, wiring: Wiring, specs: Sequence[TaskSpec]) -> None:
     tasks = plan.tasks
     conditional = bool(wiring.rules) or any(setting(task, plan.defaults, "run_if") for task in tasks.values())
     if not conditional and all(task.window is task.stated_window for task in tasks.values()):
@@ -30,12 +45,15 @@ def watch_failures(plan: DagPlan, wiring: Wiring) -> None:
     }
     windows.update((node, helper.window) for node, helper in wiring.helpers.items() if helper.operator != JUNCTION)
 
+    skippers = [spec.id for spec in specs if isinstance(kind := spec.operator.target, type) and _skips_others(kind)]
+    alarms = () if skippers else set(alarms_among(specs, plan))
+
     def shows_failure_of(child: str, parent: str) -> bool:
-        """Any other upstream might be skipped, and skip the child before the failure comes."""
-        if child not in tasks or child in wiring.handled or wiring.upstream[child] != (parent,):
+        if child not in tasks or child in wiring.handled or not tasks[child].window.covers(windows[parent]):
             return False
         rule = wiring.rules.get(child) or trigger_rule(tasks[child], plan.defaults)
-        return rule in _RULES_THAT_PASS_FAILURE_ON and tasks[child].window.covers(windows[parent])
+        # Any other upstream might be skipped, and skip the child before the failure comes.
+        return child in alarms or (rule in _RULES_THAT_PASS_FAILURE_ON and wiring.upstream[child] == (parent,))
 
     def is_hidden(node: str) -> bool:
         if conditional:
@@ -46,19 +64,44 @@ def watch_failures(plan: DagPlan, wiring: Wiring) -> None:
             child.stated_window.covers(windows[node]) for child in below
         )
 
-    _add_watchers(
-        plan, wiring, {node: window for node, window in windows.items() if children[node] and is_hidden(node)}
-    )
+    watched = {node: window for node, window in windows.items() if children[node] and is_hidden(node)}
+    _add_watchers(plan, wiring, watched, {skipper: _descendants(skipper, children) for skipper in skippers})
 
 
-def _add_watchers(plan: DagPlan, wiring: Wiring, watched: dict[str, Window]) -> None:
-    """One for each window, as a leaf cannot wait for tasks that have no instance."""
+def _add_watchers(
+    plan: DagPlan, wiring: Wiring, watched: dict[str, Window], skippable: Mapping[str, Collection[str]]
+) -> None:
+    """One for each window, as a leaf cannot wait for tasks that have no instance.
+
+    `skippable` has all that lies behind each task that skips others. It would skip a watcher too, so what lies
+    elsewhere needs another.
+    """
     setups = {setup for task in plan.tasks.values() for setup in task.links.setups}
-    by_window: dict[object, list[str]] = defaultdict(list)
+    shares: dict[Hashable, list[str]] = defaultdict(list)
     for node, window in watched.items():
-        by_window[node if node in setups else window.moments].append(node)
-    for key, nodes in by_window.items():
+        skippers = [skipper for skipper, behind in skippable.items() if node in behind]
+        shares[node if node in setups or node in skippable else (*window.moments, *skippers)].append(node)
+    for key, nodes in shares.items():
         rule = "all_success" if key in setups else "none_failed"  # Airflow allows no other after a setup.
-        watcher = helper_id("run", "outcome") if key == plan.window.moments else helper_id(nodes[0], "watch")
-        caption = captions.watcher(nodes, of_the_run=key == plan.window.moments)
+        of_the_run = key == plan.window.moments
+        watcher = helper_id("run", "outcome") if of_the_run else helper_id(nodes[0], "watch")
+        caption = captions.watcher(nodes, of_the_run=of_the_run)
         wiring.helpers[watcher] = Helper(caption, tuple(nodes), rule, watched[nodes[0]])
+
+
+@cache
+def _skips_others(operator: type) -> bool:
+    """Such as ShortCircuitOperator. Our branch spares helpers, and Airflow 2's sensors make no use of the mixin."""
+    bases = {base.__name__ for base in operator.__mro__}
+    is_ours = operator.__module__ == "airconditioner.runtime.branching"
+    return "SkipMixin" in bases and "BaseSensorOperator" not in bases and not is_ours
+
+
+def _descendants(node: str, children: Mapping[str, list[str]]) -> set[str]:
+    found: set[str] = set()
+    pending = [node]
+    while pending:
+        new = set(children.get(pending.pop(), ())) - found
+        found |= new
+        pending += new
+    return found
