@@ -109,3 +109,18 @@ Feature: A broken game harms no other
     Then jelly is a stand-in
     And the documentation of jelly says "DB_PASSWORD: ***"
     And what Airflow stores of jelly does not hold "hunter2"
+
+  Scenario Outline: A stand-in is found where its game would be, and starts paused only if that would
+    Given the file "games.yaml":
+      """
+      default: {platform: ios, default_args: {owner: me, start_date: 2026-01-01}}
+      jelly: {clusters: [core, ghosts], tags: [puzzles], is_paused_upon_creation: <paused>}
+      pearls: {clusters: core}
+      """
+    When Airflow loads the DAG file
+    Then the stand-in of jelly has the owner me, the tag puzzles, and is_paused_upon_creation <paused>
+
+    Examples:
+      | paused |
+      | True   |
+      | False  |

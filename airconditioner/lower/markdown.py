@@ -15,8 +15,8 @@ def code_block(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """As one line of prose, which wraps where a code block would scroll."""
-    return re.sub(r"[!-/:-@\[-`{-~]", lambda sign: f"&#{ord(sign[0])};", " ".join(text.split()))
+    """As one line of prose. An underscore within a word is no markup."""
+    return re.sub(r"[\\`*\[\]<>&~$|]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]", r"\\\g<0>", " ".join(text.split()))
 
 
 def _fence(text: str, shortest: int) -> str:

@@ -41,14 +41,14 @@ def load_dags(compiler: Compiler, dag_ids: list[str] | None, shard: Shard, *, is
             {name: errors for name, errors in broken.items() if shard.has(name)},
         )
 
-    dags = {}
+    dags, partial = {}, {}
     for game in games:
         compiled = compiler.compile(game)
         if worker.dag_id is None:
             compiler.vouch(compiled)
         report.add(compiled.problems, game)
         if compiled.problems.errors or compiled.dag is None:
-            broken[game] = compiled.problems.errors
+            broken[game], partial[game] = compiled.problems.errors, compiled.dag
         else:
             dags[game] = compiled.dag
 
@@ -62,7 +62,7 @@ def load_dags(compiler: Compiler, dag_ids: list[str] | None, shard: Shard, *, is
 
         dag_id = valid_id(game)
         if dag_id not in dags:
-            dags[dag_id] = stand_in(dag_id, in_order(errors), worker.task_id)
+            dags[dag_id] = stand_in(dag_id, in_order(errors), worker.task_id, partial.get(game))
             dags[dag_id].fileloc = str(compiler.dag_file or dags[dag_id].fileloc)
     return dags
 

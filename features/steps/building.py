@@ -121,6 +121,13 @@ def stand_in(context, game):
     assert (list(dag.tags), dag.timetable.can_be_scheduled, len(dag.tasks)) == (["airconditioner-broken"], False, 1)
 
 
+@then("the stand-in of {game:S} has the owner {owner}, the tag {tag}, and is_paused_upon_creation {paused}")
+def stand_in_keeps(context, game, owner, tag, paused):
+    dag = context.dags[game]
+    actual = dag.owner, set(dag.tags), str(dag.is_paused_upon_creation)
+    assert actual == (owner, {"airconditioner-broken", tag}, paused), actual
+
+
 @then("{game:S} is healthy")
 def healthy(context, game):
     assert "airconditioner-broken" not in context.dags[game].tags, context.dags[game].doc_md
