@@ -7,12 +7,12 @@ from airconditioner.oozie.events import Events
 from airconditioner.oozie.flow import NODES
 from airconditioner.oozie.library import Definition
 from airconditioner.oozie.links import link_of, scope_of_workflow
-from airconditioner.oozie.properties import read_parameters
 from airconditioner.oozie.schedules import concurrency, schedule_settings, timeout
-from airconditioner.oozie.scope import GAP, Scope
+from airconditioner.oozie.scope import Scope
 from airconditioner.oozie.starts import start_settings, trigger_settings
 from airconditioner.oozie.templates import Templates
-from airconditioner.oozie.workflow import Frame, Translation, Workflow, report_sla
+from airconditioner.oozie.translation import Translation
+from airconditioner.oozie.workflow import Frame, Workflow, report_sla
 
 _PARTS = ("parameters", "controls", "datasets", "input-events", "input-logic", "output-events", "action")
 
@@ -24,9 +24,7 @@ def translate_coordinator(definition: Definition, scope: Scope, translation: Tra
     report_sla(action, draft)
     call = action.required("workflow").expect("app-path", "configuration")
     link = link_of(call, scope, library)
-    for name, value in read_parameters(root.one("parameters")).items():
-        if value is None and not scope.holds(name):
-            needs.note(scope, name, getattr(name, "place", root.place))
+    needs.note_parameters(scope, root)
     nodes = (
         {node.optional_attribute("name") for node in link.definition.element.all(*NODES)} if link.definition else set()
     )
@@ -39,25 +37,22 @@ def translate_coordinator(definition: Definition, scope: Scope, translation: Tra
 
     events, before = Events(root, scope, translation), []
     if events.settings["datasets"]:
-        zone = scope.known(root.attribute("timezone"))
         settings = {
             "type": "oozie_inputs",
             **events.settings,
             "timeout": timeout(root.one("controls"), scope, draft.problems),
         }
-        if "oozie.zone_offset(" in str(settings) and not GAP.search(zone):
-            settings["timezone"] = zone
         before = [add("inputs", Task(root.required("datasets").place, settings, []))]
     templates = Templates(scope, draft, needs, "action", events=events.names)
     start = Task(call.place, {}, before)
     ends = add("start", start)
     if link.definition is None:
-        start.settings.update(trigger_settings(call, link, None, scope, templates, draft, needs, library))
+        start.settings.update(trigger_settings(call, link, templates, translation))
     else:
         library.paths.warn_of_guess(link.found, link.target, link.path.place, draft.problems)
         child = scope_of_workflow(call, link, link.definition, scope, library)
         ends = Workflow(link.definition, child, translation, Frame()).translate(ends).succeeded
-        start.settings.update(start_settings(child, templates, draft, needs), whole_dag=True)
+        start.settings.update(start_settings(child, templates, translation), whole_dag=True)
     for end in ends:
         draft.tasks[end.task].settings["outlets"] = list(dict.fromkeys(events.assets))
     draft.settings.update(concurrency(root.one("controls"), scope, draft.problems))

@@ -53,7 +53,7 @@ class Estate:
         draft = self._drafts.get(dag_id)
         if draft is None:
             self._drafts[dag_id] = None
-            draft = self._drafts[dag_id] = translate(self._jobs[dag_id], self._library, self._mappers, self._draft_of)
+            draft = self._drafts[dag_id] = translate(self._jobs[dag_id], self._mappers, self._draft_of)
         return draft
 
     def documents(self, dag_id: str) -> Documents:

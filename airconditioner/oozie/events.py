@@ -17,7 +17,7 @@ from airconditioner.oozie.references import TIME_VARIABLES
 from airconditioner.oozie.schedules import processing_zone
 from airconditioner.oozie.scope import GAP, Scope, undefined_in, with_references
 from airconditioner.oozie.templates import Templates
-from airconditioner.oozie.workflow import Translation
+from airconditioner.oozie.translation import Translation
 
 _DATASET_ATTRIBUTES = ("name", "frequency", "initial-instance", "timezone")
 
@@ -30,6 +30,7 @@ class Events:
         self._problems = translation.draft.problems
         self._templates = Templates(scope, translation.draft, translation.needs, "coordinator")
         self._lost_includes: list[Text] = []
+        self._compares_zones = False
         self._defined = self._datasets(coordinator.one("datasets"), ())
         self._used: dict[str, dict[str, Text]] = {}
         self.names: dict[str, list[str]] = {"data-in": [], "data-out": []}
@@ -39,6 +40,9 @@ class Events:
             "inputs": self._events(coordinator.one("input-events"), "data-in"),
             "outputs": self._events(coordinator.one("output-events"), "data-out"),
         }
+        if self._compares_zones:
+            zone = scope.known(written := coordinator.attribute("timezone"))
+            self.settings["timezone"] = self._templates.text(written, "timezone") if GAP.search(zone) else zone
         if (logic := coordinator.one("input-logic")) and logic.children:
             inputs = list(self.names["data-in"])
             rules = [self._rule(child, inputs) for child in logic.expect("data-in", *KINDS).children]
@@ -92,6 +96,7 @@ class Events:
             raise Misread(event.place, f"<{event.name}> has both instances and a range", "keep one of the two")
         elements = [event.required("start-instance"), event.required("end-instance")] if is_range else event.children
         instances = [templates.text(element.text, name) for element in elements]
+        self._compares_zones |= "zone_offset" in templates.macros
         for pair in [instances] if is_range else [[instance] for instance in instances]:
             if "{{" not in "".join(pair) and all(pair):
                 with blaming(pair[0].place):

@@ -12,14 +12,15 @@ from airconditioner.oozie.coordinator import translate_coordinator
 from airconditioner.oozie.documents import Tag
 from airconditioner.oozie.draft import Draft
 from airconditioner.oozie.jobs import Job
-from airconditioner.oozie.library import Definition, Library
+from airconditioner.oozie.library import Definition
 from airconditioner.oozie.needs import Needs
 from airconditioner.oozie.passwords import password_spans
 from airconditioner.oozie.properties import FOR_THE_LAUNCHER
-from airconditioner.oozie.references import REFERENCE, USER, param_name
+from airconditioner.oozie.references import GROUPS, REFERENCE, USER, param_name
 from airconditioner.oozie.scope import GAP, Scope
 from airconditioner.oozie.times import PROCESSING_ZONE
-from airconditioner.oozie.workflow import Frame, Translation, Workflow
+from airconditioner.oozie.translation import Translation
+from airconditioner.oozie.workflow import Frame, Workflow
 
 _NO_START = datetime(2000, 1, 1, tzinfo=UTC)  # Airflow wants one even of a DAG without a schedule.
 _NOT_CARRIED_OVER = {
@@ -27,20 +28,21 @@ _NOT_CARRIED_OVER = {
     **dict.fromkeys(FOR_THE_LAUNCHER, "there is no launcher; give Airflow's workers what the programs need"),
     "oozie.libpath": "put its files into the application's lib folder",
     "oozie.default.configuration.path": "copy its properties into config-default.xml",
+    "classpath.inheritance": "put the parent's libraries into the sub-workflow's lib folder too",
     "oozie.wf.rerun.": "clear tasks in Airflow to run them again",
 }
 # These reach the run although no expression names them.
-_READ_BY_TASKS = (USER, PROCESSING_ZONE, "nameNode", "oozie.job.acl")
+_READ_BY_TASKS = (USER, PROCESSING_ZONE, "nameNode", *GROUPS)
 
 
-def translate(job: Job, library: Library, mappers: Mappers, draft_of: Callable[[Definition], Draft | None]) -> Draft:
+def translate(job: Job, mappers: Mappers, draft_of: Callable[[Definition], Draft | None]) -> Draft:
     """A property may show itself to be a password after it was used, and then all is translated again."""
     passwords: set[str] = set()
     while True:
-        draft = Draft(job.id, job.place, library, set(passwords), Problems(job.problems), job.is_triggered)
+        draft = Draft(job.id, job.place, job.library, set(passwords), Problems(job.problems), job.is_triggered)
         with draft.problems.noting():
             if not draft.problems.errors:
-                _translate(job, Translation(draft, Needs(draft), library, mappers, draft_of))
+                _translate(job, Translation(draft, Needs(draft), job.library, mappers, draft_of))
         if draft.passwords == passwords:
             draft.problems[:] = dict.fromkeys(draft.problems)
             return draft
@@ -48,8 +50,8 @@ def translate(job: Job, library: Library, mappers: Mappers, draft_of: Callable[[
 
 
 def _translate(job: Job, translation: Translation) -> None:
-    draft, needs, library, *_ = translation
-    scope = job.scope(library)
+    draft, needs, *_ = translation
+    scope = job.scope
     if job.definition.kind == "coordinator":
         translate_coordinator(job.definition, scope, translation)
     else:

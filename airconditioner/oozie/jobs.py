@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any, cast
@@ -29,6 +30,7 @@ class Job:
     """`properties` are stronger than the definition's own. `settings` are those that its bundle adds to the game."""
 
     definition: Definition
+    library: Library
     properties: Properties = field(default_factory=dict)
     is_submitted: bool = False
     name: Text | None = None
@@ -41,9 +43,10 @@ class Job:
     def place(self) -> Place:
         return self.name.place if self.name else self.definition.root.place
 
-    def scope(self, library: Library) -> Scope:
+    @cached_property
+    def scope(self) -> Scope:
         path, kind, _ = self.definition
-        own = layered(library.defaults(self.definition), self.properties)
+        own = layered(self.library.defaults(self.definition), self.properties)
         scope = Scope(path, self.name or self.definition.name, own, cast("Part", kind))
         if PATH_PROPERTIES[kind] in own:
             scope.remote = scope.value(PATH_PROPERTIES[kind])
@@ -61,7 +64,7 @@ def list_jobs(library: Library, overrides: Properties, taken: Collection[str]) -
         started = {member.definition.path: (member.definition, False) for member in members if member is not job}
         for member in members:
             with Problems().noting():  # Translating it tells of the mistake.
-                started.update(workflows_of(member.definition, member.scope(library), library))
+                started.update(workflows_of(member.definition, member.scope, library))
         reaches.append((job, members, started))
     jobs: list[Job] = []
     covered: set[Path] = set()
@@ -79,7 +82,7 @@ def list_jobs(library: Library, overrides: Properties, taken: Collection[str]) -
 
 
 def _job_of(definition: Definition, library: Library, overrides: Properties) -> Job:
-    job = Job(definition)
+    job = Job(definition, library)
     home = home_of(definition.path.parent)
     usual = library.properties_in(home).get(home / "job.properties", {})
     if isinstance(usual, Problem):
@@ -102,7 +105,7 @@ def _members(bundle: Job, library: Library) -> list[Job]:
     """A bundle that cannot be read stands for itself, with its problem."""
     try:
         root = bundle.definition.element.expect("parameters", "controls", "coordinator", attributes=["name"])
-        scope = bundle.scope(library)
+        scope = bundle.scope
         name = scope.known(scope.name)
         tag = _path_id(bundle.definition, library) if GAP.search(name) else name
         members = [
@@ -122,7 +125,7 @@ def _members(bundle: Job, library: Library) -> list[Job]:
 
 
 def _member(call: Element, bundle: Job, scope: Scope, library: Library) -> Job:
-    member = Job(bundle.definition, name=call.attribute("name"))
+    member = Job(bundle.definition, library, name=call.attribute("name"))
     with member.problems.noting():
         call.expect("app-path", "configuration", attributes=("name", "critical", "enabled"))
         member.properties = dict(scope.own)
@@ -162,8 +165,7 @@ def _with_ids(jobs: list[Job], library: Library, taken: Collection[str]) -> dict
     for job in jobs:
         names.append(None)
         with Problems().noting():
-            scope = job.scope(library)
-            names[-1] = scope.known(scope.name)
+            names[-1] = job.scope.known(job.scope.name)
     wishes = [None if not name or GAP.search(name) else _valid(name) for name in names]
     counts = Counter([*wishes, *taken, DEFAULT])
     used = {wish for wish, count in counts.items() if count == 1} | {*taken, DEFAULT}

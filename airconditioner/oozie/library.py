@@ -14,7 +14,7 @@ from airconditioner.diagnostics import Misread, Place, Problem, quote
 from airconditioner.oozie.elements import Element, read_xml
 from airconditioner.oozie.files import OozieSource, Text
 from airconditioner.oozie.locating import Locator, is_file, short_name
-from airconditioner.oozie.properties import Properties, layered, read_configuration, read_parameters, read_properties
+from airconditioner.oozie.properties import Properties, layered, read_configuration, read_properties
 from airconditioner.oozie.references import APPLICATION_PATH, filled
 from airconditioner.oozie.values import ExpressionError
 
@@ -88,8 +88,7 @@ class Library:
 
     def defaults(self, definition: Definition) -> Properties:
         """The weakest properties: the definition's <parameters>, and its config-default.xml over them."""
-        stated = read_parameters(definition.element.one("parameters"))
-        values = {name: value for name, value in stated.items() if value is not None}
+        values = read_configuration(definition.element.one("parameters"))
         return layered(values, self.config_default(definition.path.parent, definition.kind))
 
     def configuration_file(self, path: Path, including: tuple[Path, ...] = ()) -> Properties:

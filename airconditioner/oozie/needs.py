@@ -6,8 +6,10 @@ import re
 
 from airconditioner.diagnostics import Place
 from airconditioner.oozie.draft import Draft
+from airconditioner.oozie.elements import Element
 from airconditioner.oozie.files import Text
 from airconditioner.oozie.passwords import could_be_password, reference_to
+from airconditioner.oozie.properties import read_parameters
 from airconditioner.oozie.references import REFERENCE, TIME_VARIABLES, USER, param_name
 from airconditioner.oozie.scope import Scope
 
@@ -50,6 +52,12 @@ class Needs:
             self._draft.required.setdefault(param, place)
             if home is not scope.root:
                 self.supplied.setdefault(home, {})[name] = param
+
+    def note_parameters(self, scope: Scope, definition: Element) -> None:
+        """Each of its <parameters> is required, even if no expression reads it."""
+        for name in read_parameters(definition.one("parameters")):
+            if not scope.defines(name):
+                self.note(scope, name, name.place)
 
     def plain_param(self, scope: Scope, name: str) -> str | None:
         """The param that a template can read as it is. Airflow's trigger form turns an empty text into null."""

@@ -59,8 +59,8 @@ def read_configuration(holder: Element | list[Element] | None) -> Properties:
     return {name: value for name, value in read_parameters(holder).items() if value is not None}
 
 
-def read_parameters(holder: Element | list[Element] | None) -> dict[str, Text | None]:
-    found: dict[str, Text | None] = {}
+def read_parameters(holder: Element | list[Element] | None) -> dict[Text, Text | None]:
+    found: dict[Text, Text | None] = {}
     entries = holder.expect("property", attributes=("name", "type")).children if isinstance(holder, Element) else holder
     for entry in entries or ():
         entry.expect("name", "value", "description", "final", "source", "tag")

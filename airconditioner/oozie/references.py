@@ -11,6 +11,7 @@ from airconditioner.resolve.params import RESERVED
 
 REFERENCE = re.compile(r"\$\{([\w.-]+)\}")
 USER = "user.name"
+GROUPS = ("oozie.job.acl", "group.name")  # The first that is defined counts.
 APPLICATION_PATH = "oozie.wf.application.path"
 # A dataset fills these in for each instance.
 TIME_VARIABLES = ("YEAR", "MONTH", "DAY", "HOUR", "MINUTE")

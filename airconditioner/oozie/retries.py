@@ -18,11 +18,21 @@ def retries_of(action: Element, scope: Scope, problems: Problems) -> dict[str, A
     if not retries or retries < 0:
         return {}
     delay = fixed_number(minutes, scope, problems) if minutes else None
+    if minutes and delay is not None and delay < 0:
+        raise Misread(minutes.place, "retry-interval is negative", "write the minutes to wait, or 0")
     return {
         "retries": retries,
         "retry_delay": f"{_DEFAULT_MINUTES if delay is None else delay}m",
-        "retry_exponential_backoff": policy is not None and scope.known(policy).lower() == "exponential",
+        "retry_exponential_backoff": _is_exponential(policy, scope, problems) if policy else False,
     }
+
+
+def _is_exponential(written: Text, scope: Scope, problems: Problems) -> bool:
+    policy = scope.known(written).lower()
+    if policy not in ("periodic", "exponential"):
+        message = f"the retry policy {quote(written)} is not known, so the interval stays the same, as in Oozie"
+        problems.warn(written.place, message, "write periodic or exponential")
+    return policy == "exponential"
 
 
 def fixed_number(written: Text, scope: Scope, problems: Problems) -> int | None:

@@ -7,17 +7,17 @@ from typing import Any
 from airconditioner.diagnostics import quote
 from airconditioner.oozie.draft import Draft
 from airconditioner.oozie.elements import Element
-from airconditioner.oozie.library import Library
 from airconditioner.oozie.links import Link, given_by, propagates
-from airconditioner.oozie.needs import Needs
 from airconditioner.oozie.properties import Properties
 from airconditioner.oozie.references import param_name
 from airconditioner.oozie.scope import Scope
 from airconditioner.oozie.templates import Templates, param_code, template
+from airconditioner.oozie.translation import Translation
 
 
-def start_settings(child: Scope, parent: Templates, draft: Draft, needs: Needs) -> dict[str, Any]:
+def start_settings(child: Scope, parent: Templates, translation: Translation) -> dict[str, Any]:
     """Call it when the workflow is translated, which shows what it lacks."""
+    draft, needs, *_ = translation
     supplied = needs.supplied.get(child, {})
     return {
         "type": "oozie_start",
@@ -32,17 +32,9 @@ def start_settings(child: Scope, parent: Templates, draft: Draft, needs: Needs) 
     }
 
 
-def trigger_settings(
-    call: Element,
-    link: Link,
-    other: Draft | None,
-    scope: Scope,
-    parent: Templates,
-    draft: Draft,
-    needs: Needs,
-    library: Library,
-) -> dict[str, Any]:
-    """`other` is the workflow's own DAG, if it was found."""
+def trigger_settings(call: Element, link: Link, parent: Templates, translation: Translation) -> dict[str, Any]:
+    draft, needs, library, _, draft_of = translation
+    scope, other = parent.scope, link.definition and draft_of(link.definition)
     dag_id = other.id if other else link.would_be(library, f"{draft.id}.workflow")
     if other is None:
         message = f"the workflow at {link.shown} is not found, so the task triggers the DAG {quote(dag_id)}"

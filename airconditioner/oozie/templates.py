@@ -46,13 +46,14 @@ class Templates:
         events: Mapping[str, Collection[str]] | None = None,
         dataset: str = "",
     ) -> None:
-        self._scope, self._draft, self._needs = scope, draft, needs
+        self.scope, self._draft, self._needs = scope, draft, needs
         self._part: Part = part
         self._node_arguments = node_arguments
         self._events = events or {}
         self._dataset = dataset
         self._place = scope.name.place
         self._naming = False
+        self.macros: set[str] = set()  # Those of the functions that its templates call.
 
     def text(self, written: Text, label: str, *, secret: bool = False, one_argument: bool = True) -> Text:
         """`label` names the connection for a password in it."""
@@ -83,7 +84,7 @@ class Templates:
         return [piece for value in self._values(written, flat=True) for piece in _as_pieces(value)]
 
     def property(self, name: str, place: Place, *, required: bool = True) -> Code:
-        scope, needs = self._scope, self._needs
+        scope, needs = self.scope, self._needs
         if name.startswith("connection:"):
             return _call("password", "text", Constant(name.partition(":")[2]))
         if not required and name != USER and not scope.defines(name):
@@ -103,7 +104,7 @@ class Templates:
         """A mistake is noted, so that one pass finds them all."""
         found: list[Value] = []
         with self._draft.problems.noting():
-            for piece in pieces(self._scope.expanded(written)):
+            for piece in pieces(self.scope.expanded(written)):
                 if isinstance(piece, str):
                     found.append(Constant(piece))
                     continue
@@ -130,7 +131,7 @@ class Templates:
             return expression
         if isinstance(expression, Name):
             name = expression.name
-            if name in CONSTANTS and not self._scope.defines(name):
+            if name in CONSTANTS and not self.scope.defines(name):
                 return Constant(CONSTANTS[name])
             if name in TIME_VARIABLES and self._part == "coordinator":
                 return Constant(f"${{{name}}}")
@@ -170,11 +171,12 @@ class Templates:
         constants = [argument.value for argument in arguments if isinstance(argument, Constant)]
         if function.pure and len(constants) == len(arguments):
             return Constant(function.pure(*constants))
+        self.macros.add(function.macro)
         return _call(function.macro, function.kind, *arguments)
 
     def _app_path(self) -> Value:
         """The place on the cluster if the files tell it, as programs there may read from it; else the local folder."""
-        scope = self._scope
+        scope = self.scope
         if scope.parent is None and scope.holds(APPLICATION_PATH):
             return self.property(APPLICATION_PATH, self._place)
         if scope.remote and not GAP.search(scope.remote):
@@ -187,7 +189,7 @@ class Templates:
             raise Misread(self._place, "a name cannot hold itself", "remove the call")
         self._naming, place = True, self._place
         try:
-            return _joined(self.pieces(self._scope.name))
+            return _joined(self.pieces(self.scope.name))
         finally:
             self._naming, self._place = False, place
 

@@ -2,37 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from airconditioner.diagnostics import Misread, Place, quote, suggest
 from airconditioner.names import valid_id
-from airconditioner.oozie.actions import Action, Mappers
+from airconditioner.oozie.actions import Action
 from airconditioner.oozie.actions.action import Surroundings
 from airconditioner.oozie.actions.common import GLOBAL_ELEMENTS
 from airconditioner.oozie.draft import Draft, Task, TooLarge, Way
 from airconditioner.oozie.elements import Element
 from airconditioner.oozie.flow import NODES, Node, Step, read_nodes, steps_of
 from airconditioner.oozie.functions import Function
-from airconditioner.oozie.library import Definition, Library
+from airconditioner.oozie.library import Definition
 from airconditioner.oozie.links import check_depth, is_retried, link_of, scope_of_workflow
-from airconditioner.oozie.needs import Needs
-from airconditioner.oozie.properties import read_parameters
 from airconditioner.oozie.retries import retries_of
 from airconditioner.oozie.scope import Scope
 from airconditioner.oozie.starts import start_settings, trigger_settings
 from airconditioner.oozie.templates import Templates
-
-
-class Translation(NamedTuple):
-    """What all workflows of one DAG share. `draft_of` gives the DAG that a workflow is on its own."""
-
-    draft: Draft
-    needs: Needs
-    library: Library
-    mappers: Mappers
-    draft_of: Callable[[Definition], Draft | None]
+from airconditioner.oozie.translation import Translation
 
 
 class Frame(NamedTuple):
@@ -68,9 +56,7 @@ class Workflow:
 
     def translate(self, start: list[Way]) -> Ends:
         draft, root = self._draft, self._root
-        for name, value in read_parameters(root.one("parameters")).items():
-            if value is None:
-                self._translation.needs.note(self._scope, name, getattr(name, "place", root.place))
+        self._translation.needs.note_parameters(self._scope, root)
         report_sla(root, draft)
         known = len(draft.problems)
         self._nodes = read_nodes(root, draft.problems)
@@ -164,23 +150,20 @@ class Workflow:
 
     def _sub_workflow(self, node: Node, call: Element, task_id: str, fatal: bool) -> Ends | None:
         """None if it is a trigger of another DAG."""
-        draft, needs, library, _, draft_of = self._translation
+        draft, library = self._draft, self._translation.library
         call.expect("app-path", "propagate-configuration", "configuration")
         link, task = link_of(call, self._scope, library), draft.tasks[task_id]
         library.paths.warn_of_guess(link.found, link.target, link.path.place, draft.problems)
         if link.definition:
             check_depth(link, link.definition, self._frame.callers, library)
         if link.definition is None or is_retried(node.element):  # Airflow retries tasks, not parts of a DAG.
-            other = link.definition and draft_of(link.definition)
-            task.settings.update(
-                trigger_settings(call, link, other, self._scope, self._templates, draft, needs, library)
-            )
+            task.settings.update(trigger_settings(call, link, self._templates, self._translation))
             return None
         scope = scope_of_workflow(call, link, link.definition, self._scope, library)
         frame = Frame(f"{task_id}.", self._frame.group or task_id, fatal, self._frame.callers)
         draft.tasks[task_id] = task._replace(group=frame.group)
         ends = Workflow(link.definition, scope, self._translation, frame).translate([Way(task_id)])
-        task.settings.update(start_settings(scope, self._templates, draft, needs))
+        task.settings.update(start_settings(scope, self._templates, self._translation))
         return ends
 
     def _node_arguments(self, function: Function, name: str, place: Place) -> list[object]:

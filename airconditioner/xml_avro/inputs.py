@@ -6,16 +6,16 @@ import glob
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 from airconditioner.xml_avro.errors import accessing, refusal
+from airconditioner.xml_avro.hadoop_paths import ALTERNATIVES, marks_folder, one_spelt_out, spelt_out
 from airconditioner.xml_avro.storage import Location, Storage
 
 _HIDDEN = ("_", ".")  # Hadoop's rule, which leaves out _SUCCESS, _temporary and checksum files.
 _BETWEEN_COMMAS = re.compile(r"(?:\{[^{}]*\}|[^,])+")
-_ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
 _WILDCARD = re.compile(r"[*?[]")
 _VERSION_KEYS = ("ETag", "etag", "generation", "mtime", "LastModified", "last_modified", "created")
 
@@ -45,12 +45,12 @@ class Listing:
         before = self._taken
         with accessing(address, "list the files"):
             if not self._add(storage.locate(address)):
-                braces = _ALTERNATIVES.search(address)
+                braces = ALTERNATIVES.search(address)
                 if braces and not _WILDCARD.search(address, 0, braces.start()):
-                    for alternative in braces[1].split(","):
-                        self._add_input(address[: braces.start()] + alternative + address[braces.end() :], storage)
+                    for alternative in one_spelt_out(braces):
+                        self._add_input(alternative, storage)
                 else:
-                    for alternative in _spelled_out(address):
+                    for alternative in spelt_out(address):
                         self._add_matches(storage.locate(alternative), storage)
         if self._taken == before:
             raise refusal(address, "there is no such file, or no file in it", "check this part of INPUTS")
@@ -73,7 +73,7 @@ class Listing:
             found = Location(path, location.system)
             if any(part.startswith(_HIDDEN) for part in path.removeprefix(location.path).split("/")):
                 self.hidden[str(found)] = None
-            elif details["type"] == "file" and not path.endswith("/"):  # That is how consoles mark a folder.
+            elif details["type"] == "file":
                 self._add_remote(found, details)
         return True
 
@@ -123,6 +123,8 @@ class Listing:
                     self._add_local(entry.path, entry.path if path == real_path else f"{real_path}/{entry.name}")
 
     def _add_remote(self, location: Location, details: dict[str, Any]) -> None:
+        if marks_folder(location.path):
+            return
         version = next(filter(None, map(details.get, _VERSION_KEYS)), None)
         self._keep(location, File(location, details.get("size"), version))
 
@@ -133,13 +135,3 @@ class Listing:
 
 def split_inputs(inputs: str) -> list[str]:
     return [address.strip() for address in _BETWEEN_COMMAS.findall(inputs) if address.strip()]
-
-
-def _spelled_out(address: str) -> Iterator[str]:
-    """Hadoop's globs have alternatives: 2026-{01,02}."""
-    found = _ALTERNATIVES.search(address)
-    if found is None:
-        yield address
-        return
-    for alternative in found[1].split(","):
-        yield from _spelled_out(address[: found.start()] + alternative + address[found.end() :])

@@ -35,6 +35,10 @@ def decision(name, cases, default):
     return f'<decision name="{name}"><switch>{listed}<default to="{default}"/></switch></decision>\n'
 
 
+def fork(name, *starts):
+    return f'<fork name="{name}">' + "".join(f'<path start="{start}"/>' for start in starts) + "</fork>\n"
+
+
 def shell(*command, more=""):
     return f"<shell>{tags('exec', command[0])}{tags('argument', *command[1:])}{more}</shell>"
 

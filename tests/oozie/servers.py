@@ -13,12 +13,18 @@ from tests.scheduler.processes import free_port, is_listening, wait_for
 
 @contextmanager
 def smtp_server():
-    """Gives its port, and the list of the envelopes that it has received."""
+    """Gives a connection to it, and the list of the envelopes that it has received. It refuses `nobody`."""
     from aiosmtpd.controller import Controller
 
     envelopes = []
 
     class Keeper:
+        async def handle_RCPT(self, server, session, envelope, address, options):
+            if address.startswith("nobody@"):
+                return "550 no such user"
+            envelope.rcpt_tos.append(address)
+            return "250 OK"
+
         async def handle_DATA(self, server, session, envelope):
             envelopes.append(envelope)
             return "250 OK"
@@ -26,7 +32,8 @@ def smtp_server():
     controller = Controller(Keeper(), hostname="127.0.0.1", port=free_port())
     controller.start()
     try:
-        yield controller.port, envelopes
+        extra = {"disable_ssl": True, "disable_tls": True, "from_email": "airflow@example.org"}
+        yield {"conn_type": "smtp", "host": "127.0.0.1", "port": controller.port, "extra": extra}, envelopes
     finally:
         controller.stop()
 
@@ -55,35 +62,6 @@ def ssh_server(folder):
             yield {"conn_type": "ssh", "login": getpass.getuser(), "port": port, "extra": extra}
         finally:
             server.terminate()
-
-
-@contextmanager
-def s3_server(monkeypatch):
-    """With the bucket `lake`. Gives a client."""
-    import boto3
-    from moto.server import ThreadedMotoServer
-
-    server = ThreadedMotoServer("127.0.0.1", port := free_port(), verbose=False)
-    server.start()
-    for name in [name for name in os.environ if name.startswith("AWS_")]:
-        monkeypatch.delenv(name)
-    settings = {
-        "ENDPOINT_URL": f"http://127.0.0.1:{port}",
-        "ACCESS_KEY_ID": "testing",
-        "SECRET_ACCESS_KEY": "testing",
-        "DEFAULT_REGION": "us-east-1",
-        "EC2_METADATA_DISABLED": "true",
-    }
-    for name, value in settings.items():
-        monkeypatch.setenv(f"AWS_{name}", value)
-    try:
-        client = boto3.Session().client("s3")
-        client.create_bucket(Bucket="lake")
-        for entry in client.list_objects_v2(Bucket="lake").get("Contents", ()):
-            client.delete_object(Bucket="lake", Key=entry["Key"])
-        yield client
-    finally:
-        server.stop()
 
 
 def install_hadoop_client(programs, data):

@@ -5,6 +5,7 @@ import email.policy
 import json
 import shutil
 import subprocess
+import tarfile
 import zipfile
 
 import pytest
@@ -51,6 +52,34 @@ def test_shell_gets_its_files_archives_libraries_and_variables(dags_folder, tmp_
     assert (dags_folder / "app/conf/a.txt").read_text() == "A\n"
 
 
+def test_a_zips_programs_can_be_started_and_shipped_ones_come_before_the_workers(dags_folder):
+    (dags_folder / "app").mkdir()
+    with zipfile.ZipFile(dags_folder / "app/tools.zip", "w") as archive:
+        archive.writestr("bin/tool", "echo zipped")
+    more = "<file>date</file><archive>tools.zip#t</archive><capture-output/>"
+
+    run = one_action(
+        dags_folder, apps.shell("sh", "-c", "echo a=$(t/bin/tool) $(date)", more=more), {"date": "echo shipped"}
+    )
+
+    assert run.outputs["a"] == {"a": "zipped shipped"}
+
+
+def test_an_archive_may_link_to_the_workers_files_as_a_virtual_environment_does(dags_folder, tmp_path):
+    outside = write(tmp_path, "outside", "a=linked")
+    outside.chmod(0o600)
+    (tmp_path / "link").symlink_to(outside)
+    (dags_folder / "app").mkdir()
+    with tarfile.open(dags_folder / "app/env.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "link", "bin/link")
+
+    run = one_action(
+        dags_folder, apps.shell("cat", "e/bin/link", more="<archive>env.tar.gz#e</archive><capture-output/>")
+    )
+
+    assert (run.outputs.get("a"), outside.stat().st_mode & 0o777) == ({"a": "linked"}, 0o600)
+
+
 @pytest.mark.parametrize(
     ("body", "message"),
     [
@@ -93,6 +122,8 @@ def test_java_finds_its_jar_in_lib_and_hands_its_output_on(dags_folder, tmp_path
                 out.setProperty("option", System.getProperty("option"));
                 java.io.File conf = new java.io.File(System.getProperty("oozie.action.conf.xml"));
                 out.setProperty("conf", "" + conf.isAbsolute());
+                out.setProperty("id", System.getProperty("oozie.action.id", "").replace(args[1], "ID"));
+                out.setProperty("job", "" + args[1].equals(System.getProperty("oozie.job.id")));
                 out.store(new java.io.FileOutputStream(System.getProperty("oozie.action.output.properties")), "");
             }
         }
@@ -103,12 +134,18 @@ def test_java_finds_its_jar_in_lib_and_hands_its_output_on(dags_folder, tmp_path
         jar.write(tmp_path / "Main.class", "Main.class")
     body = (
         '<java><main-class>Main</main-class><java-opts>${memory} -Doption="a é":${awkward}</java-opts>'
-        "<arg>${awkward}</arg><capture-output/></java>"
+        "<arg>${awkward}</arg><arg>${wf:id()}</arg><capture-output/></java>"
     )
 
     run = one_action(dags_folder, body, conf={"memory": "-Xms8m -Xmx64m"})
 
-    assert run.outputs["a"] == {"argument": AWKWARD, "option": f"a é:{AWKWARD}", "conf": "true"}
+    assert run.outputs["a"] == {
+        "argument": AWKWARD,
+        "option": f"a é:{AWKWARD}",
+        "conf": "true",
+        "id": "ID@a",
+        "job": "true",
+    }
 
 
 def test_git_clones_a_branch_to_its_destination(dags_folder, tmp_path):
@@ -140,22 +177,28 @@ def test_email_arrives_as_plain_text_with_its_attachment(dags_folder, tmp_path, 
         "<subject>${wf:name()} é\n is done</subject><body>a &lt;b&gt;\n${awkward}</body>"
         f"<attachment>file://{report}</attachment></email>"
     )
-    with servers.smtp_server() as (port, envelopes):
-        extra = {"disable_ssl": True, "disable_tls": True, "from_email": "airflow@example.org"}
-        monkeypatch.setenv(
-            "AIRFLOW_CONN_SMTP_DEFAULT",
-            json.dumps({"conn_type": "smtp", "host": "127.0.0.1", "port": port, "extra": extra}),
-        )
+    with servers.smtp_server() as (connection, envelopes):
+        monkeypatch.setenv("AIRFLOW_CONN_SMTP_DEFAULT", json.dumps(connection))
         assert one_action(dags_folder, body).state == "success"
 
     (envelope,) = envelopes
     message = email.message_from_bytes(envelope.content, policy=email.policy.default)
     assert sorted(envelope.rcpt_tos) == [f"{name}@example.org" for name in ("hidden", "one", "three", "two")]
     assert (message["Subject"], message["Bcc"], message["From"]) == ("wf é is done", None, "airflow@example.org")
+    assert message["Message-ID"].endswith("@example.org>")
     assert message.get_body(["plain"]).get_content().splitlines() == ["a <b>", AWKWARD]
     assert [(part.get_filename(), part.get_content()) for part in message.iter_attachments()] == [
         ("report.csv", "a,b\n")
     ]
+
+
+def test_an_email_that_a_recipient_is_refused_fails(dags_folder, monkeypatch):
+    body = "<email><to>one@example.org, nobody@example.org</to><subject>s</subject><body>b</body></email>"
+    with servers.smtp_server() as (connection, _):
+        monkeypatch.setenv("AIRFLOW_CONN_SMTP_DEFAULT", json.dumps(connection))
+        assert one_action(dags_folder, body).state == "failed"
+
+    assert "nobody@example.org (550 no such user)" in apps.failure_of("a")
 
 
 def test_ssh_keeps_values_out_of_the_remote_shell(dags_folder, tmp_path, monkeypatch):

@@ -3,6 +3,7 @@
 import json
 import re
 
+import javaproperties
 from lxml import etree
 
 from tests.oozie import apps
@@ -208,3 +209,28 @@ def test_spark_on_yarn(dags_folder, recorded):
             ("--conf", "spark.hadoop.yarn.resourcemanager.address=rm:8032"),
         ],
     }
+
+
+def test_spark_gets_the_applications_defaults_and_oozies_own_settings(dags_folder, recorded, tmp_path, monkeypatch):
+    monkeypatch.setenv("SPARK_CONF_DIR", str(apps.write_app(tmp_path, {"spark-defaults.conf": "c worker\nd worker"})))
+    calls = recorded("spark-submit")
+    body = (
+        apps.configuration({"oozie.note": "n"}) + "<master>yarn</master><name>n</name><jar>/job.jar</jar>"
+        "<spark-opts>--properties-file own.conf</spark-opts><file>own.conf</file>"
+    )
+
+    run(dags_folder, "spark", body, {"lib/spark-defaults.conf": "b application\nc application", "own.conf": "b=own"})
+
+    (call,) = calls()
+    merged = call["files"][call["command"][call["command"].index("--properties-file") + 1]]
+    assert javaproperties.loads(merged) == {"b": "own", "c": "application", "d": "worker"}
+    assert "spark.oozie.note=n" in call["command"]
+
+
+def test_the_ids_of_an_actions_hadoop_jobs_are_in_its_data(dags_folder, recorded):
+    recorded("pig", {"-file": "HadoopJobId: job_1_1\nHadoopJobId: job_1_2\nHadoopJobId: job_1_1"})
+    after = [apps.echo("b", jobs="${wf:actionData('a')['hadoopJobs']}")]
+
+    done = run(dags_folder, "pig", "<script>scripts/job.txt</script>", SCRIPT, after)
+
+    assert done.outputs["b"] == {"jobs": "job_1_1,job_1_2"}

@@ -171,8 +171,11 @@ def test_the_wf_functions_tell_how_earlier_nodes_ended(dags_folder):
         "route": "${wf:transition('route')}",
         "child": "${wf:transition('child')} ${wf:actionExternalStatus('child')} [${wf:errorCode('fine')}]",
         "fine": "${wf:transition('fine')}",
+        "statuses": " ".join(f"${{wf:actionExternalStatus('{node}')}}" for node in ("a", "fine", "fs", "no", "route")),
     }
     nodes = [
+        apps.action("fs", "<fs/>", "no"),
+        apps.action("no", '<fs><mkdir path="relative"/></fs>', "end", "a"),
         apps.action("a", apps.shell("sh", "-c", "echo no disk >&2; exit 7"), "end", "route"),
         apps.decision("route", {"fine": '${wf:lastErrorNode() eq "a"}'}, "end"),
         apps.action("fine", apps.sub_workflow("good"), "child"),
@@ -196,6 +199,7 @@ def test_the_wf_functions_tell_how_earlier_nodes_ended(dags_folder):
         "message": "sh ended with exit code [7]: no disk",
         "a": "route",
         "route": "fine",
-        "child": "tell FAILED/KILLED []",
+        "child": "tell KILLED []",
         "fine": "child",
+        "statuses": "FAILED/KILLED SUCCEEDED OK ERROR fine",
     }

@@ -266,3 +266,14 @@ def test_a_bundle_becomes_the_dags_of_its_coordinators(dags_folder):
         "us": (["sales"], True, 2027),
     }
     assert apps.run(dags_folder, files, "eu").outputs["a"] == {"region": "eu-test"}
+
+
+def test_the_offset_between_zones_follows_a_zone_that_only_the_run_gives(dags_folder, tmp_path):
+    dataset = apps.dataset("d", f"file://{tmp_path}/${{HOUR}}", "60")
+    events = apps.event("data-out", "out", "d", "current(coord:tzOffset() / 60)")
+    body = f"<datasets>{dataset}</datasets><output-events>{events}</output-events>"
+    files = {"coordinator.xml": apps.coordinator(body=body, zone="${zone}"), "workflow.xml": apps.workflow()}
+
+    run = apps.run(dags_folder, files, "coord", date="2026-03-04", conf={"zone": "Asia/Tokyo"})
+
+    assert run.outputs["inputs"]["outputs"] == {"out": [f"file://{tmp_path}/15"]}

@@ -11,6 +11,7 @@ from airconditioner.runtime.oozie.outcomes import ActionError
 from airconditioner.runtime.oozie.stores import Files
 from tests.oozie import apps, servers
 from tests.support.projects import write
+from tests.support.s3 import put_many, s3_server
 
 pytestmark = pytest.mark.one_airflow
 CONTENTS = {
@@ -24,10 +25,11 @@ CONTENTS = {
 
 
 @pytest.fixture(params=["file", "s3", "hdfs"])
-def store(request, tmp_path, programs, monkeypatch):
+def store(request, tmp_path, programs):
     """Its root, and a look at the files in it."""
     if request.param == "s3":
-        with servers.s3_server(monkeypatch) as client:
+        with s3_server() as client:
+            client.create_bucket(Bucket="lake")
             for name, text in CONTENTS.items():
                 client.put_object(Bucket="lake", Key=f"data/{name}", Body=text.encode())
             keys = lambda: (entry["Key"] for entry in client.list_objects_v2(Bucket="lake")["Contents"])  # noqa: E731
@@ -140,3 +142,27 @@ def test_a_cluster_that_does_not_answer_is_not_taken_for_an_empty_one(programs):
 
     with pytest.raises(ActionError, match="Connection refused"):
         Files("hdfs://cluster").existing(["/data"])
+
+
+def test_a_move_to_a_bucket_whose_name_begins_alike_is_refused():
+    with s3_server() as client:
+        client.create_bucket(Bucket="lake-2")
+        put_many("lake-2", ["a"])
+
+        with pytest.raises(ActionError, match="another file system"):
+            carry_out({"move": "s3a://lake-2/a", "target": "s3a://lake/b"}, Files(None))
+
+        assert [entry["Key"] for entry in client.list_objects_v2(Bucket="lake-2")["Contents"]] == ["a"]
+
+
+def test_s3_is_listed_and_deleted_past_a_page_and_emrs_folder_markers_are_no_files():
+    with s3_server() as client:
+        client.create_bucket(Bucket="lake")
+        put_many("lake", [*(f"many/{number}" for number in range(1001)), "many-more", "empty/sub_$folder$"])
+        files = Files(None)
+
+        assert (len(files.children("s3a://lake/many")), files.matches("s3a://lake/empty/*")) == (1001, [])
+        carry_out({"delete": "s3a://lake/many"}, files)
+
+        left = [entry["Key"] for entry in client.list_objects_v2(Bucket="lake")["Contents"]]
+        assert left == ["empty/sub_$folder$", "many-more"]

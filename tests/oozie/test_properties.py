@@ -188,3 +188,39 @@ def test_an_empty_value_gives_way_to_a_default(tmp_path):
     }
 
     assert apps.drafts(tmp_path, files)["wf"].params == {"a": "default", "b": ""}
+
+
+def test_a_sub_workflow_keeps_its_parents_group(dags_folder):
+    files = {
+        "workflow.xml": apps.workflow(apps.action("sub", apps.sub_workflow("child"))),
+        "child/workflow.xml": apps.workflow(apps.echo("a", group="${wf:group()}"), name="child"),
+        "job.properties": "group.name=sales",
+    }
+
+    assert apps.run(dags_folder, files).outputs["sub.a"] == {"group": "sales"}
+
+
+def test_a_job_xml_that_only_the_run_reads_sees_the_properties_that_shaped_the_dag(dags_folder, tmp_path):
+    apps.write_app(tmp_path, {"site.xml": apps.configuration({"home": "${root}"})})
+    body = apps.shell("sh", "-c", f"cp $OOZIE_ACTION_CONF_XML {tmp_path}/seen", more="<job-xml>${site}</job-xml>")
+    files = {
+        "workflow.xml": apps.workflow(apps.action("a", body, "sub"), apps.action("sub", apps.sub_workflow("${root}"))),
+        "child/workflow.xml": apps.workflow(name="child"),
+        "job.properties": f"root=child\nsite=file://{tmp_path}/site.xml",
+    }
+
+    apps.run(dags_folder, files)
+
+    assert apps.properties_in(tmp_path / "seen") == {"home": "child"}
+
+
+@pytest.mark.parametrize("kind", ["workflow", "coordinator"])
+def test_a_parameter_without_a_value_is_required_unless_a_file_defines_it(kind, tmp_path):
+    head = "<parameters><property><name>open</name></property><property><name>team</name></property></parameters>"
+    files = {"workflow.xml": apps.workflow(name="${team}", head=head), "job.properties": "team=sales"}
+    if kind == "coordinator":
+        files.update({"workflow.xml": apps.workflow(), "coordinator.xml": apps.coordinator(name="${team}", body=head)})
+
+    draft = apps.drafts(tmp_path, files)["sales"]
+
+    assert (list(draft.required), list(draft.params)) == (["open"], ["open"])

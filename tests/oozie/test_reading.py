@@ -10,16 +10,12 @@ from airconditioner.oozie import limits
 from airconditioner.oozie.estate import Estate
 from airconditioner.oozie.yaml_files import yaml_files
 from tests.oozie import apps
-from tests.oozie.apps import tags
+from tests.oozie.apps import fork, tags
 from tests.support import airflow_home
 from tests.support.projects import ROOT, write, write_project
 
 TRUE = apps.shell("true")
 PLAIN = apps.workflow(apps.action("a", apps.shell("echo", "é & <x>", "${day}")))
-
-
-def fork(name, *starts):
-    return f'<fork name="{name}">' + "".join(f'<path start="{start}"/>' for start in starts) + "</fork>\n"
 
 
 def calling(path, name="wf"):
@@ -65,6 +61,15 @@ MISTAKES = {
     "two joins": (
         apps.workflow(fork("f", "j", "k"), '<join name="j" to="end"/><join name="k" to="end"/>'),
         "end in two joins",
+    ),
+    "path twice": (
+        apps.workflow(fork("f", "a", "a"), apps.action("a", TRUE, "j"), '<join name="j" to="end"/>'),
+        "3: the fork starts 'a' twice",
+    ),
+    "no end": (apps.workflow(start="fail").replace('<end name="end"/>', ""), "1: this workflow has no <end>"),
+    "negative interval": (
+        apps.workflow(apps.action("a", TRUE, attributes='retry-max="1" retry-interval="-1"')),
+        "3: retry-interval is negative",
     ),
     "calls itself": (calling("${wf:appPath()}"), "4: this sub-workflow calls itself: workflow.xml -> workflow.xml"),
     "unknown credential": (
@@ -296,14 +301,17 @@ def test_a_sub_workflow_that_is_not_found_is_triggered(tmp_path):
 def test_what_is_not_carried_over_is_reported(tmp_path):
     more = (
         "<launcher><vcores>2</vcores></launcher><file>gone.sh</file><file>hdfs://nn/far.sh</file>"
-        + apps.configuration({"oozie.launcher.x": "1"})
+        + apps.configuration({"oozie.launcher.x": "1", "oozie.action.shell.setup.hadoop.conf.dir": "true"})
     )
     sla = '<sla:info xmlns:sla="uri:oozie:sla:0.2"/>'
     files = {
         "workflow.xml": apps.workflow(
             apps.action("a", apps.shell("${wf:conf('maybe')}", more=more) + sla), apps.action("spare", TRUE)
         ),
-        "job.properties": "oozie.libpath=/x\noozie.wf.workflow.notification.url=http://example.org",
+        "job.properties": (
+            "oozie.libpath=/x\noozie.wf.workflow.notification.url=http://example.org\n"
+            "oozie.wf.subworkflow.classpath.inheritance=true"
+        ),
     }
 
     warnings = "\n".join(apps.problems(tmp_path, files, "warning"))
@@ -317,6 +325,8 @@ def test_what_is_not_carried_over_is_reported(tmp_path):
         "'spare'",
         "'oozie.libpath'",
         "notification.url",
+        "classpath.inheritance",
+        "setup.hadoop.conf.dir",
         "'maybe' is not defined",
     ):
         assert words in warnings

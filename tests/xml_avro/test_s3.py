@@ -3,7 +3,6 @@
 import gzip
 import io
 import json
-import logging
 import os
 import subprocess
 import sys
@@ -11,35 +10,20 @@ import uuid
 
 import fsspec
 import pytest
-from moto.server import ThreadedMotoServer
 
 from airconditioner import ConversionException, xml_to_avro
+from airconditioner.xml_avro.inputs import Listing
+from airconditioner.xml_avro.storage import Storage
 from tests.support.projects import airconditioner
+from tests.support.s3 import put_many, s3_server
 
 from .support import NUMBERED, numbered, read_part
 
 
 @pytest.fixture(scope="module")
 def s3():
-    logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
-    server.start()
-    with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.upper().startswith(("AWS_", "FSSPEC_"))]:
-            patch.delenv(name)
-        settings = {
-            "ENDPOINT_URL": "http://{}:{}".format(*server.get_host_and_port()),
-            "ACCESS_KEY_ID": "dummy",
-            "SECRET_ACCESS_KEY": "dummy",
-            "DEFAULT_REGION": "us-east-1",
-            "EC2_METADATA_DISABLED": "true",
-            "CONFIG_FILE": os.devnull,
-            "SHARED_CREDENTIALS_FILE": os.devnull,
-        }
-        for name, value in settings.items():
-            patch.setenv(f"AWS_{name}", value)
+    with s3_server():
         yield fsspec.filesystem("s3", use_listings_cache=False)
-    server.stop()
 
 
 @pytest.fixture
@@ -143,3 +127,10 @@ def test_files_that_are_not_ours_are_never_removed(s3, bucket):
     with pytest.raises(ConversionException, match="OUTPUT exists already"):
         xml_to_avro(*arguments(bucket), retry_key="key")
     assert s3.cat(f"{bucket}/lake/out/part-00000.avro") == b"theirs"
+
+
+@pytest.mark.parametrize("inputs", ["many", "many/*"])
+def test_listing_goes_past_a_page_and_takes_no_folder_marker_for_a_file(s3, bucket, inputs, tmp_path):
+    put_many(bucket, [*(f"many/{number}.xml" for number in range(1001)), "many/sub/", "many/sub_$folder$"])
+
+    assert len(Listing([f"s3://{bucket}/{inputs}"], Storage(tmp_path, {})).files) == 1001

@@ -2,35 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
 from airconditioner.diagnostics import Misread, suggest
-from airconditioner.oozie.actions import files, hadoop, programs, remote
+from airconditioner.oozie.actions import files, hadoop, programs, remote  # noqa: F401 (They fill BUILT_IN.)
 from airconditioner.oozie.actions.action import Action
+from airconditioner.oozie.actions.built_in import BUILT_IN, Mapper
 from airconditioner.oozie.elements import Element
 
 __all__ = ["Action", "Mapper", "Mappers"]
 
 ENTRY_POINT_GROUP = "airconditioner.oozie_actions"
-Mapper = Callable[[Action], dict[str, Any]]
-
-BUILT_IN: dict[str, Mapper] = {
-    "distcp": hadoop.distcp,
-    "email": remote.email,
-    "fs": files.fs,
-    "git": files.git,
-    "hive": hadoop.hive,
-    "hive2": hadoop.hive2,
-    "java": programs.java,
-    "map-reduce": hadoop.map_reduce,
-    "pig": hadoop.pig,
-    "shell": programs.shell,
-    "spark": programs.spark,
-    "sqoop": hadoop.sqoop,
-    "ssh": remote.ssh,
-}
 
 
 class Mappers:

@@ -7,6 +7,7 @@ from typing import Any
 
 from airconditioner.diagnostics import Misread, quote, suggest
 from airconditioner.oozie.actions.action import Action, listed
+from airconditioner.oozie.actions.operations import operation
 from airconditioner.oozie.elements import Element
 from airconditioner.oozie.files import Text
 from airconditioner.oozie.properties import FOR_THE_LAUNCHER, Properties, read_configuration
@@ -14,16 +15,6 @@ from airconditioner.oozie.scope import Scope
 
 _CLUSTER = {"name_node": ("name-node",), "resource_manager": ("resource-manager", "job-tracker")}
 GLOBAL_ELEMENTS = ("name-node", "resource-manager", "job-tracker", "launcher", "job-xml", "configuration")
-_OPERATIONS = {
-    "delete": ("path", "skip-trash"),
-    "mkdir": ("path",),
-    "move": ("source", "target"),
-    "chmod": ("path", "permissions", "dir-files"),
-    "chgrp": ("path", "group", "dir-files"),
-    "touchz": ("path",),
-    "setrep": ("path", "replication-factor"),
-}
-_OPTIONAL = ("skip-trash", "dir-files")
 _CUSTOM_MAIN = "oozie.launcher.action.main.class"
 _HCAT_CREDENTIAL = {
     "hcat.metastore.uri": "hive.metastore.uris",
@@ -42,7 +33,7 @@ def launched(action: Action, *, files: bool = True) -> dict[str, Any]:
         action.attach(lib)
     settings = {
         **cluster(action),
-        "prepare": operations(action, prepare.expect("delete", "mkdir").children) if prepare else None,
+        "prepare": prepare and [operation(action, child) for child in prepare.expect("delete", "mkdir").children],
         **configured(action),
     }
     for tag in ("file", "archive") if files else ():
@@ -66,9 +57,8 @@ def configured(action: Action) -> dict[str, Any]:
     paths = [
         found.path for written in job_xmls if not (found := library.paths.file(scope.known(written), scope)).is_guess
     ]
-    are_here = len(paths) == len(job_xmls) and all(
-        path and path.is_file() for path in paths
-    )  # Otherwise all are read when the task runs, in order.
+    are_here = len(paths) == len(job_xmls) and all(path and path.is_file() for path in paths)
+    draft.uses_all |= not are_here  # Then all are read when the task runs, in order, and may name any property.
     properties: Properties = {}
     for path in filter(None, paths if are_here else ()):
         properties.update(
@@ -89,6 +79,9 @@ def configured(action: Action) -> dict[str, Any]:
             )
         elif name.startswith(FOR_THE_LAUNCHER):
             action.problems.warn(key.place, f"{quote(name)} is not carried over: there is no launcher", _NO_LAUNCHER)
+        elif name.endswith(".setup.hadoop.conf.dir") and value.lower() != "false":
+            message = f"{quote(name)} is not carried over: HADOOP_CONF_DIR stays the worker's"
+            action.problems.warn(key.place, message, "give Hadoop's clients -conf $OOZIE_ACTION_CONF_XML")
         elif value:
             configuration[templates.text(key, name)] = templates.text(
                 value, name, secret=draft.is_password(name), one_argument=False
@@ -107,31 +100,6 @@ def of_hadoop_kept(value: Text, scope: Scope | None = None) -> Text:
         return reference[0] if is_ours else f"\\{reference[0]}"
 
     return Text(re.sub(r"(?<!\\)\$\{([\w.:-]+)\}", kept, value), value.place)
-
-
-def operations(action: Action, elements: list[Element]) -> list[dict[str, Any]]:
-    """Each is written like {move: source, target: ...}."""
-    found = []
-    for element in elements:
-        first, *others = attributes = _OPERATIONS[element.name]
-        element.expect(*["recursive"] * ("dir-files" in attributes), attributes=attributes)
-        path, templates = element.attribute(first), action.surroundings.templates
-        operation: dict[str, Any] = {
-            element.name: templates.path(path)
-            if first == "source" or element.name == "delete"
-            else action.template(path)
-        }
-        if action.surroundings.scope.known(element.attribute(first)).startswith("hcat:"):
-            action.block(element.place, "dropping an HCatalog partition is not supported", "drop it in a hive action")
-        for name in others:
-            value = element.optional_attribute(name) if name in _OPTIONAL else element.attribute(name)
-            operation.update({name.replace("-", "_"): action.template(value)} if value else {})
-        found.append({**operation, **({"recursive": "true"} if element.children else {})})
-    return found
-
-
-def fs_operations(action: Action) -> list[dict[str, Any]]:
-    return operations(action, action.children(*_OPERATIONS))
 
 
 def _shared(action: Action, *tags: str) -> list[Element]:

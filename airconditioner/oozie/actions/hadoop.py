@@ -7,6 +7,7 @@ from typing import Any
 
 from airconditioner.diagnostics import Misread, quote
 from airconditioner.oozie.actions.action import Action
+from airconditioner.oozie.actions.built_in import built_in
 from airconditioner.oozie.actions.common import launched
 from airconditioner.oozie.elements import Element
 from airconditioner.oozie.files import Text
@@ -18,6 +19,7 @@ _SET = re.compile(r"(?i)(?:^|(?<=;))\s*+set\s[^;]*+")
 _REPEATED = ("record-reader-mapping", "env")
 
 
+@built_in
 def map_reduce(action: Action) -> dict[str, Any]:
     action.needs(client="mapred")
     if configurer := action.child("config-class"):
@@ -31,16 +33,19 @@ def map_reduce(action: Action) -> dict[str, Any]:
     }
 
 
+@built_in
 def pig(action: Action) -> dict[str, Any]:
     action.needs(client="pig")
     return {"type": "oozie_pig", **_script(action, may_be_query=False), **launched(action)}
 
 
+@built_in
 def hive(action: Action) -> dict[str, Any]:
     action.needs(client="hive")
     return {"type": "oozie_hive", **_script(action), **launched(action)}
 
 
+@built_in
 def hive2(action: Action) -> dict[str, Any]:
     action.needs(client="beeline")
     return {
@@ -52,6 +57,7 @@ def hive2(action: Action) -> dict[str, Any]:
     }
 
 
+@built_in
 def sqoop(action: Action) -> dict[str, Any]:
     action.needs(client="sqoop")
     command, arguments = action.words("command"), action.texts("arg")
@@ -60,6 +66,7 @@ def sqoop(action: Action) -> dict[str, Any]:
     return {"type": "oozie_sqoop", "command": command, "arguments": arguments, **launched(action)}
 
 
+@built_in
 def distcp(action: Action) -> dict[str, Any]:
     action.needs(client="hadoop")
     return {

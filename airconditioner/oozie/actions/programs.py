@@ -7,12 +7,14 @@ from typing import Any
 
 from airconditioner.diagnostics import Misread
 from airconditioner.oozie.actions.action import Action
+from airconditioner.oozie.actions.built_in import built_in
 from airconditioner.oozie.actions.common import launched
 from airconditioner.oozie.actions.shell_text import shell_text
 from airconditioner.oozie.files import Text
 from airconditioner.oozie.templates import Code, Piece, template
 
 
+@built_in
 def shell(action: Action) -> dict[str, Any]:
     _, library, scope, *_ = action.surroundings
     executable = action.element.required("exec").text
@@ -33,6 +35,7 @@ def shell(action: Action) -> dict[str, Any]:
     return settings
 
 
+@built_in
 def java(action: Action) -> dict[str, Any]:
     action.needs(client="java")
     options = [child.text for child in action.children("java-opts", "java-opt")]
@@ -46,6 +49,7 @@ def java(action: Action) -> dict[str, Any]:
     }
 
 
+@built_in
 def spark(action: Action) -> dict[str, Any]:
     action.needs(client="spark-submit", package="apache-airflow-providers-apache-spark")
     jar = action.child("jar", required=True)

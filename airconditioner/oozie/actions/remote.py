@@ -6,10 +6,12 @@ import re
 from typing import Any
 
 from airconditioner.oozie.actions.action import Action
+from airconditioner.oozie.actions.built_in import built_in
 from airconditioner.oozie.actions.shell_text import shell_text
 from airconditioner.oozie.files import Text
 
 
+@built_in
 def email(action: Action) -> dict[str, Any]:
     action.needs(package="apache-airflow-providers-smtp", connection="smtp_default", purpose="the mail server")
     return {
@@ -23,6 +25,7 @@ def email(action: Action) -> dict[str, Any]:
     }
 
 
+@built_in
 def ssh(action: Action) -> dict[str, Any]:
     purpose = "keys and port for ssh; without it, the worker's own keys"
     action.needs(package="apache-airflow-providers-ssh", connection="ssh_default", purpose=purpose)

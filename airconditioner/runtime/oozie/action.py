@@ -12,11 +12,12 @@ from typing import Any
 from airconditioner.diagnostics import Misread, install_extra
 from airconditioner.oozie import limits
 from airconditioner.oozie.basics import to_configuration
+from airconditioner.oozie.fs_operations import kind_of
 from airconditioner.runtime.compat import BaseOperator
 from airconditioner.runtime.hooks import Fail
 from airconditioner.runtime.oozie import outcomes
 from airconditioner.runtime.oozie.job_properties import check_params, concealed
-from airconditioner.runtime.oozie.operations import carry_out, kind_of
+from airconditioner.runtime.oozie.operations import carry_out
 from airconditioner.runtime.oozie.outcomes import ActionError
 from airconditioner.runtime.oozie.processes import Process
 from airconditioner.runtime.oozie.stores import Files
@@ -30,6 +31,7 @@ class Action(BaseOperator):
     """
 
     template_fields: Sequence[str] = ()
+    statuses = ("OK", "ERROR")  # What wf:actionExternalStatus gives.
     ui_color = "#e8f0fe"
 
     def __init__(self, *, blocked_by: list[str] | None = None, **kwargs: Any) -> None:
@@ -65,6 +67,7 @@ class ClusterAction(Action):
         "files",
         "archives",
     )
+    statuses = ("SUCCEEDED", "FAILED/KILLED")
 
     def __init__(
         self,
@@ -140,6 +143,7 @@ class ClusterAction(Action):
     def notice(self, line: str) -> None:
         if job := re.search(r"(?:Running job:|Created job|Starting Job =|HadoopJobId:) (job_\w+)", line):
             self.facts["external_id"] = job[1]
+            self.facts["jobs"] = list(dict.fromkeys([*self.facts.get("jobs", ()), job[1]]))
 
     def on_kill(self) -> None:
         if process := getattr(self, "_process", None):

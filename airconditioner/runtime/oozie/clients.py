@@ -85,7 +85,7 @@ class Hive2(_Script):
         if self.password:  # In a file, where no list of processes shows it.
             (self.place.scratch / "password").write_text(self.password, encoding="utf-8")
             login += ["-w", str(self.place.scratch / "password")]
-        # The server refuses most settings, so Oozie, too, sends it none but the queue.
+        # The server refuses most settings, so it gets none but the queue.
         queue = {name: value for name, value in self.conf.items() if name.endswith(("queue.name", "queuename"))}
         self.run_program(["beeline", *login, *_flagged("--hiveconf", queue), *self.options("--hivevar", "-f")])
 

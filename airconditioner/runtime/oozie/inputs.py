@@ -27,8 +27,8 @@ _SHOWN = 5
 class Inputs(BaseSensorOperator):
     """Between looks it holds no worker. An event has a `dataset`, and `instances` or a `start` and an `end`."""
 
-    # Datasets come first, as the templates of instances may ask about them.
-    template_fields: Sequence[str] = ("datasets", "inputs", "outputs", "logic")
+    # Datasets and the zone come first, as the templates of instances may ask about them.
+    template_fields: Sequence[str] = ("datasets", "timezone", "inputs", "outputs", "logic")
     ui_color = "#e6f4ea"
 
     def __init__(

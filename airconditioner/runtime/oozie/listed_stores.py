@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -15,16 +15,16 @@ from airconditioner.diagnostics import install_extra
 from airconditioner.runtime import compat
 from airconditioner.runtime.oozie.outcomes import ActionError
 from airconditioner.runtime.oozie.store import Status, Store, split_uri
+from airconditioner.xml_avro.hadoop_paths import marks_folder, spelt_out
 
 _BLOCK_SIZE = 32 * 1024 * 1024  # What Hadoop reports for both.
-_ALTERNATIVES = re.compile(r"(?<!\\)\{([^{}]*)\}")
 
 
 class _Listed(Store):
     def matches(self, pattern: str) -> list[str]:
         server, path = split_uri(pattern)
         found: set[str] = set()
-        for alternative in _spelt_out(path):
+        for alternative in spelt_out(path):
             uris = [server]
             for segment in filter(None, alternative.split("/")):
                 if re.search(r"(?<!\\)[*?\[]", segment):
@@ -94,7 +94,10 @@ class S3Store(_Listed):
     def children(self, uri: str) -> list[Status]:
         status = self.status(uri)
         listed = self._s3.ls(_key(uri), detail=True) if status and status.is_folder else []
-        return [self._status(uri, info) for info in listed if info["name"].rstrip("/") != _key(uri)]
+        inside = (info for info in listed if info["name"].rstrip("/") != _key(uri))
+        return [
+            self._status(uri, info) for info in inside if info["type"] == "directory" or not marks_folder(info["name"])
+        ]
 
     def make_folder(self, uri: str) -> None:
         bucket, _, key = _key(uri).partition("/")
@@ -125,7 +128,7 @@ class S3Store(_Listed):
 
     def download(self, uri: str, local: Path) -> None:
         bucket, _, prefix = _key(uri).partition("/")
-        for key in (key for key in self._keys(uri) if not key.endswith("/") and ".." not in key.split("/")):
+        for key in (key for key in self._keys(uri) if not marks_folder(key) and ".." not in key.split("/")):
             path = local / key.removeprefix(prefix).lstrip("/")
             path.parent.mkdir(parents=True, exist_ok=True)
             self._s3.get_file(f"{bucket}/{key}", str(path))
@@ -166,13 +169,3 @@ def _local(uri: str) -> Path:
 
 def _key(uri: str) -> str:
     return uri.partition("://")[2].rstrip("/")
-
-
-def _spelt_out(pattern: str) -> Iterator[str]:
-    """/a/{b,c} stands for /a/b and /a/c."""
-    choice = _ALTERNATIVES.search(pattern)
-    if choice is None:
-        yield pattern
-        return
-    for alternative in choice[1].split(","):
-        yield from _spelt_out(pattern[: choice.start()] + alternative + pattern[choice.end() :])

@@ -13,7 +13,7 @@ from jinja2 import pass_context
 
 from airconditioner.oozie import date_format, times
 from airconditioner.oozie.functions import FUNCTIONS
-from airconditioner.oozie.references import USER
+from airconditioner.oozie.references import GROUPS, USER
 from airconditioner.oozie.values import ExpressionError, fraction, text, truth, whole
 from airconditioner.runtime.oozie import job_properties
 from airconditioner.runtime.oozie.job_properties import property_value
@@ -69,7 +69,7 @@ def user(context: Any) -> str:
 
 @pass_context
 def group(context: Any) -> str | None:
-    return property_value(context, "oozie.job.acl") or property_value(context, "group.name")
+    return next(filter(None, (property_value(context, name) for name in GROUPS)), None)
 
 
 @pass_context
@@ -115,8 +115,9 @@ def error_message(context: Any, node: object) -> str | None:
 
 @pass_context
 def action_data(context: Any, node: object) -> dict[str, str]:
-    data = Outcomes(context).output(node)
-    return data if isinstance(data, dict) else {}
+    outcomes = Outcomes(context)
+    data, jobs = outcomes.output(node), outcomes.facts(node).get("jobs")
+    return data if isinstance(data, dict) else {"hadoopJobs": ",".join(jobs)} if jobs else {}
 
 
 @pass_context
@@ -131,7 +132,7 @@ def tracker_uri(context: Any, node: object) -> str | None:
 
 @pass_context
 def external_status(context: Any, node: object) -> str | None:
-    return {"success": "SUCCEEDED", "failed": "FAILED/KILLED"}.get(Outcomes(context).state(node) or "")
+    return Outcomes(context).external_status(node)
 
 
 @pass_context

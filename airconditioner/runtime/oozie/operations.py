@@ -6,29 +6,13 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 
+from airconditioner.oozie.fs_operations import kind_of
 from airconditioner.oozie.values import truth, whole
 from airconditioner.runtime.oozie.outcomes import ActionError
 from airconditioner.runtime.oozie.store import Store, split_uri
 from airconditioner.runtime.oozie.stores import Files
 
 Operation = Mapping[str, str]
-# The key that names an operation and holds its path; then those that must, and those that may, stand beside it.
-_KEYS: dict[str, tuple[set[str], set[str]]] = {
-    "delete": (set(), {"skip_trash"}),
-    "mkdir": (set(), set()),
-    "move": ({"target"}, set()),
-    "touchz": (set(), set()),
-    "chmod": ({"permissions"}, {"dir_files", "recursive"}),
-    "chgrp": ({"group"}, {"dir_files", "recursive"}),
-    "setrep": ({"replication_factor"}, set()),
-}
-
-
-def kind_of(operation: Operation) -> str:
-    for kind, (required, optional) in _KEYS.items():
-        if kind in operation and required <= operation.keys() - {kind} <= required | optional:
-            return kind
-    raise ValueError(f"an operation with the keys {', '.join(operation)} is none of {', '.join(_KEYS)}")
 
 
 def carry_out(operation: Operation, files: Files) -> None:
@@ -57,7 +41,7 @@ def carry_out(operation: Operation, files: Files) -> None:
 
 def _move(store: Store, pattern: str, written: str) -> None:
     server, (target_server, path) = split_uri(pattern)[0], split_uri(written)
-    if target_server and not server.startswith(target_server):
+    if target_server not in ("", server, f"{server.partition(':')[0]}://"):
         raise ActionError(f"move: {written} is on another file system than {pattern}", "FS007")
     target = Files(server).locate(path)[1]
     sources, status = store.matches(pattern), store.status(target)

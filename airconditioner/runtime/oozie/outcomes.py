@@ -62,6 +62,16 @@ class Outcomes:
                 return states[task_id]
         return None
 
+    def external_status(self, node: object) -> str | None:
+        """Each kind of action has its own words for how it ended. A decision's is the node that it chose."""
+        state = self.state(node)
+        if state is None:
+            return None
+        task = self._tasks[self._ids(node)[0]]
+        if task.task_type == "BranchOperator":
+            return str(self.output(node))
+        return str(getattr(task, "statuses", ("SUCCEEDED", "KILLED"))[state == "failed"])
+
     def error(self, node: object, part: str) -> str | None:
         if stated := self.facts(node).get(part):
             return str(stated)

@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from airconditioner.runtime.oozie.action import ClusterAction, captured
-from airconditioner.runtime.oozie.operations import carry_out, kind_of
+from airconditioner.oozie.fs_operations import kind_of
+from airconditioner.runtime.oozie.action import Action, ClusterAction, captured
+from airconditioner.runtime.oozie.macros import workflow_id
+from airconditioner.runtime.oozie.operations import carry_out
 from airconditioner.runtime.oozie.outcomes import ActionError
 from airconditioner.runtime.oozie.processes import output_of
 
@@ -36,7 +38,7 @@ class Shell(ClusterAction):
         self.capture_output = capture_output
 
     def work(self) -> dict[str, str] | None:
-        environment = {"PATH": f"{os.environ.get('PATH', os.defpath)}:.", **assignments(self.env, "env-var")}
+        environment = {"PATH": f".:{os.environ.get('PATH', os.defpath)}", **assignments(self.env, "env-var")}
         output = self.run_program([self._program(), *(self.arguments or ())], environment, capture=self.capture_output)
         return captured(output) if self.capture_output else None
 
@@ -67,11 +69,16 @@ class Java(ClusterAction):
         self.arguments = arguments
         self.capture_output = capture_output
 
+    def act(self, context: Any) -> dict[str, str] | None:
+        self._job_id = workflow_id(context)
+        return super().act(context)
+
     def work(self) -> dict[str, str] | None:
         output = self.place.scratch / "output.properties"
         of_hadoop = [output_of(["hadoop", "classpath"]).strip()] if shutil.which("hadoop") else []
         class_path = [".", "./*", *of_hadoop, *filter(None, [os.environ.get("CLASSPATH")])]
         own = [f"-Doozie.action.conf.xml={self.conf_file}", f"-Doozie.action.output.properties={output}"]
+        own += [f"-Doozie.job.id={self._job_id}", f"-Doozie.action.id={self._job_id}@{self.task_id}"]
         command = ["java", *own, *shlex.split(self.java_options), self.main_class, *(self.arguments or ())]
         self.run_program(command, {"CLASSPATH": os.pathsep.join(class_path)})
         if not self.capture_output:
@@ -118,6 +125,7 @@ class Fs(ClusterAction):
     """Each operation is written like {move: source, target: folder}."""
 
     template_fields: Sequence[str] = ("operations", *ClusterAction.template_fields)
+    statuses = Action.statuses
 
     def __init__(self, *, operations: list[dict[str, str]], **kwargs: Any) -> None:
         super().__init__(**kwargs)

@@ -6,7 +6,7 @@ import mimetypes
 import shlex
 from collections.abc import Sequence
 from email.message import EmailMessage
-from email.utils import formatdate
+from email.utils import formatdate, make_msgid, parseaddr
 from typing import Any
 
 from airconditioner.runtime import compat
@@ -57,6 +57,7 @@ class Email(ClusterAction):
     """Addresses and `attachments` are separated by commas."""
 
     template_fields: Sequence[str] = ("to", "cc", "bcc", "subject", "body", "content_type", "attachments", "name_node")
+    statuses = Action.statuses
 
     def __init__(
         self,
@@ -94,8 +95,12 @@ class Email(ClusterAction):
         message = self._message()
         with hook:
             message["From"] = hook.from_email or compat.load("airflow.configuration.conf").get("smtp", "smtp_mail_from")
+            message["Message-ID"] = make_msgid(domain=parseaddr(message["From"])[1].rpartition("@")[2])
             # The hook's own sending knows no plain text.
-            (getattr(hook, "smtp_client", None) or hook._smtp_client).send_message(message)
+            refused = (getattr(hook, "smtp_client", None) or hook._smtp_client).send_message(message)
+        if refused:  # smtplib raises only if all are.
+            named = (f"{to} ({code} {why.decode(errors='replace')})" for to, (code, why) in refused.items())
+            raise ActionError(f"the mail server refused {', '.join(named)}; the others got the email", "EM007")
 
     def _message(self) -> EmailMessage:
         message = EmailMessage()

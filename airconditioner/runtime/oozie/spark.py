@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from airconditioner.runtime import compat
@@ -12,6 +14,7 @@ from airconditioner.runtime.oozie.clients import jars
 from airconditioner.runtime.oozie.outcomes import ActionError
 
 _OPTION = re.compile(r'(?:\A|\s)--([\w.-]+)=?((?:"[^"]*"|(?!\s--[a-zA-Z]).)*)', re.DOTALL)
+_DEFAULTS = "spark-defaults.conf"
 _LISTS = ("files", "jars", "py_files", "archives")
 _SINGLE = (
     *("master", "deploy_mode", "name", "java_class", "yarn_queue", "verbose", "properties_file", "driver_class_path"),
@@ -70,10 +73,11 @@ class Spark(ClusterAction):
             raise missing_provider("apache-spark") from None
         application, *more = map(self._located, self.jar.split(","))
         settings = self._settings(application, more)
-        master, _, mode = re.sub("^yarn-", "yarn\n", settings.pop("master")).partition(
-            "\n"
-        )  # Spark 3 has no yarn-cluster.
-        settings["deploy_mode"] = mode or settings["deploy_mode"]
+        master = settings.pop("master")
+        if master.startswith("yarn-"):  # Spark 3 has no yarn-cluster.
+            master, settings["deploy_mode"] = master.split("-", 1)
+        if (self.place.folder / _DEFAULTS).is_file():
+            settings["properties_file"] = self._merged_defaults(settings.get("properties_file"))
         stated = compat.connection_or_none("spark_default")
         connection = compat.load("airflow.sdk.Connection")(
             conn_id="spark_default", conn_type="spark", host=master, extra=stated.extra if stated else None
@@ -93,6 +97,14 @@ class Spark(ClusterAction):
             return self.place.remote.locate(path)[1]
         return path if re.match(r"/|[\w+.-]+:/", path) else str(self.place.own_or_fetched(path))
 
+    def _merged_defaults(self, stated: str | None) -> str:
+        """spark-submit reads one such file. As in Oozie, the option's beats the application's and the worker's."""
+        installed = Path(os.environ.get("SPARK_CONF_DIR") or f"{os.environ.get('SPARK_HOME', '')}/conf", _DEFAULTS)
+        own = [self.place.folder / name for name in (_DEFAULTS, stated) if name]
+        merged = self.place.scratch / _DEFAULTS
+        merged.write_bytes(b"\n\n".join(map(Path.read_bytes, [*filter(Path.is_file, [installed]), *own])))
+        return str(merged)
+
     def _settings(self, application: str, more: list[str]) -> dict[str, Any]:
         place = self.place
         here = {name: str(place.folder / name) for name in {**place.libraries, **place.files}}
@@ -109,7 +121,10 @@ class Spark(ClusterAction):
             "files": [path for path in beside if not path.endswith(".jar") and path not in modules],
             "archives": [f"{path}#{name}" for name, path in place.archives.items()],
         }
-        conf = {f"spark.hadoop.{name}": value for name, value in self.conf.items() if not name.startswith("oozie.")}
+        conf = {
+            f"spark.{name}" if name.startswith("oozie.") else f"spark.hadoop.{name}": value
+            for name, value in self.conf.items()
+        }
         settings: dict[str, Any] = {
             "master": self.master,
             "deploy_mode": self.deploy_mode or None,

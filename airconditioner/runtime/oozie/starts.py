@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from airconditioner.oozie.references import USER, param_name
+from airconditioner.oozie.references import GROUPS, USER, param_name
 from airconditioner.oozie.times import PROCESSING_ZONE
 from airconditioner.oozie.values import text
 from airconditioner.runtime import compat
@@ -61,9 +61,8 @@ class Trigger(TriggerDagRunOperator):
 
 
 def _inherited(context: Any, propagate: bool) -> dict[str, str]:
-    return {
-        name: value for name, value in all_properties(context).items() if propagate or name in (USER, PROCESSING_ZONE)
-    }
+    always = (USER, *GROUPS, PROCESSING_ZONE)
+    return {name: value for name, value in all_properties(context).items() if propagate or name in always}
 
 
 def _given(configuration: Mapping[str, object] | None) -> dict[str, str]:

@@ -34,13 +34,14 @@ class Workplace:
                 shutil.copytree(path, self.files[name], dirs_exist_ok=True)
             else:
                 shutil.copyfile(path, self.files[name])
-                self.files[name].chmod(0o700)  # A checkout may have lost a script's mode; YARN sets it too.
+            _make_executable(self.files[name])
         for name, path in self._named(archives):
             self.archives[name] = path
             if zipfile.is_zipfile(path):
                 shutil.unpack_archive(path, self.folder / name, "zip")
             else:
-                shutil.unpack_archive(path, self.folder / name, "tar", filter="data")
+                shutil.unpack_archive(path, self.folder / name, "tar", filter="tar")  # "data" refuses a venv's links.
+            _make_executable(self.folder / name)
         lib = local_path(self._dag, f"{self._application}/lib")
         for path in sorted(filter(Path.is_file, lib.rglob("*"))):
             if not (self.folder / path.name).exists():
@@ -49,7 +50,7 @@ class Workplace:
                     (self.folder / path.name).symlink_to(path)
                 else:
                     shutil.copyfile(path, self.folder / path.name)
-                    (self.folder / path.name).chmod(0o700)
+                    _make_executable(self.folder / path.name)
 
     def own_or_fetched(self, written: str) -> Path:
         """For a script or a jar, which may be one of the working directory."""
@@ -81,6 +82,14 @@ class Workplace:
                 raise ActionError(f"in {written}, what follows # must be a plain name")
             found.append((name or path.name, path))
         return found
+
+
+def _make_executable(root: Path) -> None:
+    """As YARN does. A checkout or a zip file may have lost a script's mode."""
+    inside = (Path(folder, name) for folder, _, names in os.walk(root) for name in names)
+    for path in (root, *inside):
+        if not path.is_symlink():
+            path.chmod(0o700)
 
 
 def local_path(dag: Any, relative: str) -> Path:
