@@ -91,4 +91,4 @@ def watcher(nodes: Sequence[str], *, of_the_run: bool) -> Caption:
         "Airflow judges a run by its last tasks, and conditions can hide a failure from those."
         " This one fails the run if a task before it fails, unless that failure is handled."
     )
-    return Caption(f"outcome of {'the run' if of_the_run else some}", purpose)
+    return Caption("a failure fails the run" if of_the_run else f"a failure of {some} fails the run", purpose)

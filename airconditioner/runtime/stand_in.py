@@ -23,7 +23,7 @@ def stand_in(dag_id: str, errors: Sequence[Problem], task_id: str | None = None,
     """A worker passes the `task_id` that it was asked to run. `partial` is as much of the game as could be built."""
     shown, first = errors[:_MOST_SHOWN], errors[0]
     rest = [f"{len(errors) - _MOST_SHOWN} more: 'airconditioner check' lists them all."] * (len(errors) > _MOST_SHOWN)
-    heading = "### This DAG is broken\n\nIt is not scheduled until this is mended:"
+    heading = "### This DAG is broken, and is not scheduled until it is mended"
     # With no start date, the task joins each run in flight and fails it. Otherwise Airflow
     # would mark the missing tasks as removed, and call a run without leaves a success.
     dag = DAG(

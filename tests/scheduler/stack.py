@@ -44,6 +44,7 @@ class Airflow:
 
     def __init__(self, home: Path, database: Any, environment: dict[str, str]) -> None:
         self.home = home
+        self.url = environment.get("AIRFLOW__API__BASE_URL", "")
         self.services: list[Service] = []
         self._database, self._environment = database, environment
 
@@ -138,10 +139,10 @@ class Airflow:
 
 
 @contextmanager
-def running_airflow(home: Path, variables: Mapping[str, str] | None = None) -> Iterator[Airflow]:
-    """`variables` are laid over the environment of its processes."""
+def running_airflow(home: Path, variables: Mapping[str, str] | None = None, *, ui: bool = False) -> Iterator[Airflow]:
+    """`variables` are laid over the environment of its processes. With `ui`, Airflow 3 serves its pages at `url`."""
     for folder in ("dags", "config"):
-        (home / folder).mkdir()
+        (home / folder).mkdir(exist_ok=True)
     shutil.copy(Path(__file__).with_name("local_settings.py"), home / "config" / "airflow_local_settings.py")
     with ExitStack() as stack:
         url, port = stack.enter_context(postgres()), free_port()
@@ -159,7 +160,8 @@ def running_airflow(home: Path, variables: Mapping[str, str] | None = None) -> I
         start("scheduler", "--skip-serve-logs")  # The log server would listen on every interface.
         if AIRFLOW_3:
             start("dag-processor")
-            start("api-server", "--apps", "execution", "--host", LOOPBACK, "--port", str(port), "--workers", "1")
+            apps = "all" if ui else "execution"
+            start("api-server", "--apps", apps, "--host", LOOPBACK, "--port", str(port), "--workers", "1")
             airflow.wait("the API server", lambda: is_listening(port))
         yield airflow
 

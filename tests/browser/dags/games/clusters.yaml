@@ -1,0 +1,7 @@
+intake: [extract, use_yesterday, clean]
+storage: [route, compact, archive]
+reporting: [list_files, each_file, report, reconcile]
+forecasts: [forecast]
+settling: [settle]
+greeting: [greet]
+refunding: [refund]
