@@ -46,10 +46,12 @@ _IN_AIRFLOW_2 = {
     "airflow.sdk.Param": "airflow.models.param.Param",
     "airflow.sdk.definitions.param.ParamsDict": "airflow.models.param.ParamsDict",
     "airflow.sdk.TaskGroup": "airflow.utils.task_group.TaskGroup",
-    "airflow.sdk.TriggerRule": "airflow.utils.trigger_rule.TriggerRule",
     "airflow.providers.standard.sensors.time.TimeSensor": "airflow.sensors.time_sensor.TimeSensor",
 }
-_BEFORE_3_1 = {"airflow.sdk.TriggerRule": "airflow.utils.trigger_rule.TriggerRule"}
+_BEFORE_3_1 = {
+    "airflow.sdk.TriggerRule": "airflow.utils.trigger_rule.TriggerRule",
+    "airflow.models.dagrun.get_or_create_dagrun": "airflow.models.dag._get_or_create_dagrun",
+}
 _BEFORE_3_2 = {
     "airflow.sdk.exceptions.": "airflow.exceptions.",
     "serialized_objects.DagSerialization": "serialized_objects.SerializedDAG",
@@ -134,12 +136,47 @@ def context_keys() -> set[str]:
 
 def run_in_process(dag: Any, logical_date: datetime, conf: dict[str, Any] | None, assume_done: str | None) -> Any:
     """Also stores the DAGs of the dags folder, so that the run can trigger them."""
-    if not AIRFLOW_3:
-        load("airflow.dag_processing.dagbag.DagBag")().sync_to_db()
+    if _VERSION == (3, 0):
+        load("airflow.dag_processing.bundles.manager.DagBundlesManager")().sync_bundles_to_db()
+        _quieten_structlog()
+    if _VERSION < (3, 1):
+        load("airflow.dag_processing.dagbag.DagBag")().sync_to_db(*(("dags-folder", None) if AIRFLOW_3 else ()))
         # Unless it finds one, `test` adds a stream handler that prints each line a second time.
         logging.getLogger("airflow.task").addHandler(_SILENT)
     date = {"logical_date" if AIRFLOW_3 else "execution_date": logical_date}
     return dag.test(run_conf=conf, mark_success_pattern=assume_done, **date)
+
+
+def _quieten_structlog() -> None:
+    """Airflow 3.0 leaves it to print its own requests, and each local variable of a traceback, secrets among them."""
+    import structlog
+
+    plain = structlog.dev.ConsoleRenderer(colors=False, exception_formatter=structlog.dev.plain_traceback)
+    structlog.configure(
+        processors=[*structlog.get_config()["processors"][:-1], plain],
+        wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
+    )
+
+
+@contextmanager
+def answering_triggers() -> Iterator[None]:
+    """Airflow 3.0's `DAG.test` runs a trigger without the supervisor that answers its questions about runs."""
+    if _VERSION != (3, 0):
+        yield
+        return
+    from uuid import uuid4
+
+    import psutil
+    import structlog
+
+    module = "airflow.sdk.execution_time.supervisor"
+    kind, process = load(f"{module}.InProcessTestSupervisor"), psutil.Process()
+    supervisor = kind(
+        id=uuid4(), pid=process.pid, process=process, process_log=structlog.get_logger(), client=kind._api_client()
+    )
+    supervisor.comms = load(f"{module}.InProcessSupervisorComms")(supervisor=supervisor)
+    with load(f"{module}.set_supervisor_comms")(supervisor.comms):
+        yield
 
 
 @contextmanager

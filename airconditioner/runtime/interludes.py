@@ -11,9 +11,7 @@ from unittest.mock import patch
 
 from airconditioner.runtime import compat
 
-_RUN_MAKER = (
-    "airflow.models.dagrun.get_or_create_dagrun" if compat.AIRFLOW_3 else "airflow.models.dag._get_or_create_dagrun"
-)
+_RUN_MAKER = compat.locate("airflow.models.dagrun.get_or_create_dagrun")
 
 
 @contextmanager
@@ -28,7 +26,8 @@ def interludes(before_task: Callable[[Any], None], on_deferral: Callable[[Any], 
 
     def wait(trigger: Any, *more: Any) -> Any:
         on_deferral(trigger)
-        return run_trigger(trigger, *more)
+        with compat.answering_triggers():
+            return run_trigger(trigger, *more)
 
     with patch.multiple(loop, _run_task=start, _run_inline_trigger=wait):
         yield

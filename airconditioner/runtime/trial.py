@@ -161,7 +161,7 @@ def _prepare(task: Any, on_event: OnEvent) -> None:
     if _attribute(task, "external_dag_id"):
         _assign(task, "timeout", 0)  # One look, and then the sensor's own way of giving up.
         _assign(task, "deferrable", False)  # A trigger takes a timeout of 0 for none.
-    if _is_trigger(task):  # If it waits, it steps aside for the run that it waits for.
+    if _is_trigger(task) and _attribute(task, "wait_for_completion") is not False:  # It steps aside for that run.
         _assign(task, "_defer" if hasattr(task, "_defer") else "deferrable", True)
     for hook, event in _EVENTS.items():
         name = f"on_{hook}_callback"
