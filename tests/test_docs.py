@@ -10,50 +10,55 @@ import pytest
 
 from airconditioner.source import limits
 from tests.support import airflow_home
+from tests.support.manual import PAGES, add_to_file, blocks_of
 from tests.support.projects import ROOT, airconditioner
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 
-
-@pytest.mark.parametrize("page", [page for page in PAGES if "```" in page.read_text()], ids=lambda page: page.name)
-def test_the_examples_work(page, dags_folder):
-    blocks = BLOCK.findall(page.read_text())
-    assert all(title or language == "console" for language, title, _ in blocks), "a block that nothing runs"
-    files = {}
-    for _, title, text in blocks:
-        files[title] = files.get(title, "") + text
-    consoles = files.pop("", "")
-    if files:
-        for name, text in {"dags.py": airflow_home.TWO_LINE_FILE.replace('"yaml"', '"."'), **files}.items():
-            (dags_folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (dags_folder / name).write_text(text)
-        checked = airconditioner("check", dags_folder / "dags.py", "--strict")
-        assert checked.returncode == 0, checked.stdout
-        for dag in airflow_home.load_file(dags_folder / "dags.py").values():
-            if not any(task.task_id.endswith("earlier") for task in dag.tasks):  # That one waits for another run.
-                assert airflow_home.run(dag).state == "success"
-
+def follow_transcript(transcript, folder):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    for command, expected in re.findall(r"^\$ (.*)\n((?:[^$\n].*\n|\n)*)", consoles, re.MULTILINE):
+    assert transcript.startswith("$ ")
+    for command, expected in re.findall(r"^\$ (.*)\n((?:[^$\n].*\n|\n)*)", transcript, re.MULTILINE):
         done = subprocess.run(
-            command, shell=True, cwd=dags_folder, env={**os.environ, "PATH": path}, capture_output=True, text=True
+            command, shell=True, cwd=folder, env={**os.environ, "PATH": path}, capture_output=True, text=True
         )
+        shown = (done.stdout + done.stderr).strip()
         pattern = ".*".join(re.escape(part.strip()) for part in expected.split("..."))
-        assert re.fullmatch(pattern, (done.stdout + done.stderr).strip(), re.DOTALL), (
-            command,
-            done.stdout + done.stderr,
-        )
+        assert re.fullmatch(pattern, shown, re.DOTALL), f"$ {command}\n{shown}"
 
 
-def test_links_lead_somewhere():
-    links = [
-        (page, *link) for page in PAGES for link in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text())
-    ]
-    assert links
-    for page, name, anchor in links:
-        headings = re.findall(r"^#+ (.*)", (page.parent / (name or page.name)).read_text(), re.MULTILINE)
-        assert anchor in ["", *(re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings)]
+def check_and_run(dag_file):
+    checked = airconditioner("check", dag_file, "--strict")
+    assert checked.returncode == 0, checked.stdout
+    for dag in airflow_home.load_file(dag_file).values():
+        if not any(task.task_id.endswith("earlier") for task in dag.tasks):  # That one waits for another run.
+            assert airflow_home.run(dag).state == "success"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.one_airflow] if page.stem == "tutorial" else [])
+        for page in PAGES
+        if "```" in page.read_text()
+    ],
+)
+def test_the_examples_work(page, dags_folder):
+    (dags_folder / "dags.py").unlink()
+    blocks = blocks_of(page)
+    for language, title, text in blocks:
+        if title:
+            add_to_file(dags_folder / title, text)
+        else:
+            assert language == "console", "a block that nothing runs"
+            follow_transcript(text, dags_folder)
+
+    titles = {title for _, title, _ in blocks}
+    if "games.yaml" in titles and "dags.py" not in titles:
+        add_to_file(dags_folder / "dags.py", airflow_home.TWO_LINE_FILE.replace('"yaml"', '"."'))
+    if (dags_folder / "dags.py").exists():
+        check_and_run(dags_folder / "dags.py")
+    else:
+        assert blocks[-1][0] == "console", "a file that no command reads"
 
 
 def test_the_stated_limits_are_the_real_ones():
