@@ -31,6 +31,12 @@ class Unfit(Exception):
         self.value = value
         self.fields: list[str] = []
 
+    def at(self, element: _Element) -> Unfit:
+        """The innermost element is the one to show."""
+        if self.element is None:
+            self.element = element
+        return self
+
 
 def refusal(name: str, message: str, hint: str = "", line: int = 0, column: int = 0) -> ConversionException:
     place = Place(Source(without_secrets(name), ConversionException), line, column)
