@@ -1,10 +1,12 @@
 """examples/atlas, on moto's S3 and EMR and a local server for the rest. No Spark job runs."""
 
+import re
 import shlex
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
 
+import botocore.session
 import pytest
 from ala import images, listing, registry, solr
 from ala.steps import emr_steps
@@ -306,3 +308,17 @@ def test_the_demo():
     done = subprocess.run([sys.executable, "-m", "examples.atlas.demo"], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert [line.split()[-1] for line in done.stdout.splitlines() if line.startswith("EMR:")] == ["TERMINATED"] * 4
+
+
+def test_the_longest_step_is_the_one_that_emrs_service_model_allows():
+    stated = botocore.session.get_session().get_service_model("emr").operation_model("AddJobFlowSteps").documentation
+    limit = int(re.search(r"cannot exceed a total of (\d+) characters", stated)[1])
+
+    def size(word):
+        jar_step = emr_steps([{"name": "x", "run": word}], datasets="")[0]["HadoopJarStep"]
+        return len(jar_step["Jar"] + "".join(jar_step["Args"]))
+
+    longest = "x" * (limit - size("x") + 1)
+    assert size(longest) == limit
+    with pytest.raises(ValueError, match="too many"):
+        size(f"{longest}x")

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, validate_call
 
-_LONGEST_STEP = 10_240  # Characters: EMR's limit.
+_LONGEST_STEP = 10_240  # Characters of all its texts, by the reference of EMR's AddJobFlowSteps.
 
 
 class Step(BaseModel, extra="forbid"):
