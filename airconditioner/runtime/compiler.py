@@ -20,6 +20,7 @@ from airconditioner.resolve.resolver import Resolver
 from airconditioner.runtime import compat
 from airconditioner.runtime.construct import construct, refusal
 from airconditioner.runtime.installed import default_zone, describe_airflow
+from airconditioner.runtime.replicas import Replicas
 from airconditioner.task_types import Registry
 
 
@@ -42,6 +43,7 @@ class Compiler:
         self.lowering = Lowering(project, registry, describe_airflow())
         self.dag_file = dag_file
         self._vouched_for: set[str] = set()
+        self._replicas = Replicas()
 
     def compile(self, game: str) -> Compiled:
         problems = Problems()
@@ -51,12 +53,8 @@ class Compiler:
     def compile_plan(self, plan: DagPlan, problems: Problems) -> Compiled:
         spec = self.lowering.lower(plan, problems)
         # A bad id has its message, and must not hide what else is wrong.
-        dag = construct(
-            spec._replace(id=valid_id(spec.id), tasks=[task for task in spec.tasks if valid_id(task.id) == task.id])
-            if problems
-            else spec,
-            problems,
-        )
+        named = [task for task in spec.tasks if not problems or valid_id(task.id) == task.id]
+        dag = construct(spec._replace(id=valid_id(spec.id), tasks=named), self._replicas, problems)
         if dag is not None and self.dag_file is not None:
             dag.fileloc = str(self.dag_file)
         return Compiled(problems, spec, dag)

@@ -5,19 +5,21 @@ from __future__ import annotations
 import copy
 import re
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 from airconditioner.diagnostics import Misread, Place, Problem, Problems
 from airconditioner.lower.specs import Call, DagSpec, Pull, Ref, TaskSpec
 from airconditioner.runtime.compat import DAG, Param, XComArg
 from airconditioner.runtime.params import attach_params
+from airconditioner.runtime.replicas import Replicas
 from airconditioner.secrets import is_secret, mask_values
 from airconditioner.source.nodes import Entry, Scalar, secrets_in
 
 _READY = frozenset({str, int, float, bool, type(None)})
 
 
-def construct(spec: DagSpec, problems: Problems) -> DAG | None:
+def construct(spec: DagSpec, replicas: Replicas, problems: Problems) -> DAG | None:
     """Whatever a constructor refuses is noted at the line that most likely caused it."""
     try:
         dag = DAG(spec.id, **_made(spec.kwargs))
@@ -31,7 +33,8 @@ def construct(spec: DagSpec, problems: Problems) -> DAG | None:
     groups = {group_id: call.callee.target(dag=dag, **call.kwargs) for group_id, call in spec.groups.items()}
     for task in spec.tasks:
         try:
-            _add_task(dag, task, groups, spec, problems)
+            group = groups[task.group] if task.group else dag.task_group
+            replicas.add(task, spec, dag, group, partial(_add_task, dag, task, group, problems))
         except Exception as error:
             if not (isinstance(error, _NoProducer) and (problems.errors or not spec.plan.complete)):
                 problems.append(_task_refusal(error, task, spec))
@@ -78,7 +81,7 @@ class _NoProducer(Exception):
     """The task whose output is wanted could not be made."""
 
 
-def _add_task(dag: DAG, task: TaskSpec, groups: dict[str, Any], spec: DagSpec, problems: Problems) -> None:
+def _add_task(dag: DAG, task: TaskSpec, group: Any, problems: Problems) -> Any:
     kwargs = task.kwargs
     if task.plan and task.plan.params:
         from airconditioner.runtime.typed_params import without_bad_params
@@ -87,15 +90,13 @@ def _add_task(dag: DAG, task: TaskSpec, groups: dict[str, Any], spec: DagSpec, p
         without_bad_params(own, scheduled=dag.timetable.can_be_scheduled, problems=problems)
     kwargs = _made(kwargs, dag, task.upstream)
     if task.group is not None:
-        kwargs["task_group"] = groups[task.group]
+        kwargs["task_group"] = group
     if task.expand is None and task.expand_kwargs is None:
-        task.operator.target(task_id=task.id, dag=dag, **kwargs)
-        return
-    partial = task.operator.target.partial(task_id=task.id, dag=dag, **kwargs)
+        return task.operator.target(task_id=task.id, dag=dag, **kwargs)
+    fixed = task.operator.target.partial(task_id=task.id, dag=dag, **kwargs)
     if task.expand is not None:
-        partial.expand(**{name: _mapped_input(value, dag) for name, value in task.expand.items()})
-    else:
-        partial.expand_kwargs(_mapped_input(task.expand_kwargs, dag))
+        return fixed.expand(**{name: _mapped_input(value, dag) for name, value in task.expand.items()})
+    return fixed.expand_kwargs(_mapped_input(task.expand_kwargs, dag))
 
 
 def _connect(dag: DAG, tasks: list[TaskSpec]) -> None:
