@@ -84,6 +84,7 @@ class DAGBuilder:
         or when no game can be built, this raises an `AirconditionerException` that lists every problem.
         With `shard=(i, n)`, only the i-th of n shares of the games is built, counting from 0.
         """
+        from airconditioner.runtime.compat import get_parsing_context
         from airconditioner.runtime.compiler import building
         from airconditioner.runtime.loading import load_dags
 
@@ -91,8 +92,11 @@ class DAGBuilder:
         self._requests.append(wanted)
         share = Shard.of((0, 1) if shard is None else shard)
         self.shards = share.total
+        isolate = target is not None and not strict
+        # The first shard reads everything, so that the mistakes that reach no game are logged too.
+        needs_few = wanted is not None or get_parsing_context().dag_id is not None or (isolate and share.number > 0)
         with building():
-            dags = load_dags(self.compiler(), wanted, share, isolate=target is not None and not strict)
+            dags = load_dags(self.compiler(on_demand=needs_few), wanted, share, isolate=isolate)
         if target is not None:
             target.update(dags)
         return dags
@@ -117,18 +121,19 @@ class DAGBuilder:
         """False if each call of `build` left the game out. For the command line; not a public interface."""
         return not self._requests or any(wanted is None or game in wanted for wanted in self._requests)
 
-    def compiler(self) -> Compiler:
+    def compiler(self, *, on_demand: bool = False) -> Compiler:
         """For the command line; not a public interface."""
         from airconditioner.runtime.compiler import Compiler
 
-        return Compiler(self.project(), self._registry, self._dag_file)
+        return Compiler(self.project(on_demand=on_demand), self._registry, self._dag_file)
 
-    def project(self) -> Project:
+    def project(self, *, on_demand: bool = False) -> Project:
         """Reads it anew. For the command line; not a public interface."""
         if self._folder is None:
             documents = read_conf(self._conf or {})
         else:
-            documents = read_folder(self._folder, self._environment or os.environ.get(ENVIRONMENT_VARIABLE))
+            environment = self._environment or os.environ.get(ENVIRONMENT_VARIABLE)
+            documents = read_folder(self._folder, environment, on_demand=on_demand)
         if self._oozie is None:
             return Project(documents)
         from airconditioner.oozie.estate import Estate

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from airconditioner.secrets import mask_lines
+from airconditioner.secrets import mask_lines, starts_afresh
 
 _GAMES_NAMED = 3
 _EXCERPT_WIDTH = 160
@@ -55,14 +55,20 @@ class Source:
         self.kind = kind
         self.text = text
         self.short_name = short_name or name
+        self._masked: dict[int, str] = {}
 
     @cached_property
     def lines(self) -> list[str]:
         return re.split("\r\n|[\n\r\x85\u2028\u2029]", self.text)  # The line breaks that YAML counts.
 
-    @cached_property
-    def masked_lines(self) -> list[str]:
-        return list(mask_lines(self.lines))
+    def masked_line(self, index: int) -> str:
+        """Masks the whole top-level entry around the line, which is all that bears on it."""
+        if index not in self._masked:
+            start = next((at for at in range(index, 0, -1) if starts_afresh(self.lines[at])), 0)
+            after = range(index + 1, len(self.lines))
+            end = next((at for at in after if starts_afresh(self.lines[at])), len(self.lines))
+            self._masked.update(enumerate(mask_lines(self.lines[start:end]), start))
+        return self._masked[index]
 
 
 class Place(NamedTuple):
@@ -78,7 +84,7 @@ class Place(NamedTuple):
         if not 0 < self.line <= len(self.source.lines):
             return False
         spot = slice(self.column - 1, self.column + 1)
-        return self.source.masked_lines[self.line - 1][spot] != self.source.lines[self.line - 1][spot]
+        return self.source.masked_line(self.line - 1)[spot] != self.source.lines[self.line - 1][spot]
 
     def __str__(self) -> str:
         return f"{self.source.short_name}:{self.line}" if self.line else self.source.short_name
@@ -208,7 +214,7 @@ def _render_one(problem: Problem) -> str:
 
 def _excerpt(place: Place) -> tuple[str, str]:
     """The part of the source line around the place, and the carets to stand under it."""
-    text = place.source.masked_lines[place.line - 1]
+    text = place.source.masked_line(place.line - 1)
     start = min(place.column - 1, len(text))
     cut = max(0, start - _EXCERPT_WIDTH // 2) if len(text) > _EXCERPT_WIDTH else 0
     text = "".join(letter if letter.isprintable() else " " for letter in text[cut : cut + _EXCERPT_WIDTH])

@@ -42,6 +42,11 @@ def mask_lines(lines: Iterable[str]) -> Iterator[str]:
         yield f"{line[: key.end()]} {MASK}" if key and line[key.end() :].strip() else line
 
 
+def starts_afresh(line: str) -> bool:
+    """Whether no line above this one bears on how it and those below it are masked."""
+    return line[:1].isalnum()
+
+
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 

@@ -26,7 +26,7 @@ class Planned(NamedTuple):
 def plan_games(folder: Path, environment: str | None, games: Sequence[str] = ()) -> Planned:
     """Dates without a zone are read as UTC, since Airflow's setting is not known here."""
     gc.disable()  # A command is short-lived, and what it allocates stays in use.
-    resolver = Resolver(DAGBuilder.at(folder, environment).project(), UTC)
+    resolver = Resolver(DAGBuilder.at(folder, environment).project(on_demand=bool(games)), UTC)
     resolver.require(list(games))
     report = Report()
     if not games:

@@ -26,8 +26,11 @@ class OozieSource(Source):
     def lines(self) -> list[str]:
         return _LINE_BREAK.split(self.text)
 
+    def masked_line(self, index: int) -> str:
+        return self._masked_lines[index]
+
     @cached_property
-    def masked_lines(self) -> list[str]:
+    def _masked_lines(self) -> list[str]:
         return _LINE_BREAK.split(masked(self.text, self.passwords))
 
     def at(self, offset: int, width: int = 1) -> Place:

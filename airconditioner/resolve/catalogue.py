@@ -14,7 +14,7 @@ from airconditioner.model.games import merge_games, with_one_home_each
 from airconditioner.model.project import Project, is_hidden
 from airconditioner.names import DEFAULT
 from airconditioner.source import limits
-from airconditioner.source.nodes import Entry, Map, Node, as_list, as_mapping, as_name, is_tagged, mismatch, text_node
+from airconditioner.source.nodes import Entry, Map, Node, as_list, as_mapping, as_name, mismatch, text_node
 
 _PLACEHOLDER = r"\{(\w+)\}"
 
@@ -30,9 +30,9 @@ class Listing(NamedTuple):
 def list_games(project: Project) -> dict[str, Listing]:
     games: dict[str, Listing] = {}
     for name, entry in project.games.entries.items():
-        if is_tagged(entry.value, "!remove"):
+        if entry.is_removal:
             project.faults.append(mismatch(entry.value, name, "").problem)
-        if name == DEFAULT or is_hidden(name) or is_tagged(entry.value, "!remove"):
+        if name == DEFAULT or is_hidden(name) or entry.is_removal:
             continue
         try:
             listed = (

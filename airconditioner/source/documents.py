@@ -25,6 +25,7 @@ from airconditioner.diagnostics import (
 )
 from airconditioner.source import limits
 from airconditioner.source.nodes import Fault, Map, as_mapping
+from airconditioner.source.on_demand import outline_of
 from airconditioner.source.python_data import read_python
 from airconditioner.source.syntax_errors import place_after
 from airconditioner.source.yaml_text import parse_yaml
@@ -58,11 +59,12 @@ class Documents(NamedTuple):
     overlay: Documents | None = None
 
 
-def read_folder(folder: Path, environment: str | None = None) -> Documents:
+def read_folder(folder: Path, environment: str | None = None, *, on_demand: bool = False) -> Documents:
+    """`on_demand` is for those who need few games, and no list of the faults in the others."""
     if not folder.is_dir():
         problem = "this is not a folder" if folder.exists() else "this folder does not exist"
         raise exception_for([Problem(_whole(folder), problem, "name the folder that holds games.yaml")])
-    base = _read_sections(folder, folder, required=("games", "tasks", "clusters"))
+    base = _read_sections(folder, folder, required=("games", "tasks", "clusters"), on_demand=on_demand)
     if not environment:
         return base
     known = sorted(path.name for path in folder.glob("environments/[!.]*") if path.is_dir())
@@ -70,7 +72,9 @@ def read_folder(folder: Path, environment: str | None = None) -> Documents:
         otherwise = f"there is {listing(known)}" if known else f"create the folder environments/{environment}"
         hint = suggest(environment, known, otherwise)
         raise exception_for([Problem(_whole(folder), f"unknown environment {quote(environment)}", hint)])
-    return base._replace(overlay=_read_sections(folder / "environments" / environment, folder, required=()))
+    return base._replace(
+        overlay=_read_sections(folder / "environments" / environment, folder, required=(), on_demand=on_demand)
+    )
 
 
 def holds_yaml(folder: Path) -> bool:
@@ -94,7 +98,7 @@ def read_conf(conf: Mapping[str, object]) -> Documents:
     return Documents(sections, faults)
 
 
-def _read_sections(folder: Path, root: Path, required: tuple[str, ...]) -> Documents:
+def _read_sections(folder: Path, root: Path, *, required: tuple[str, ...], on_demand: bool) -> Documents:
     faults, sources = Problems(), []
     sections = {}
     for name, kind in SECTIONS.items():
@@ -104,7 +108,7 @@ def _read_sections(folder: Path, root: Path, required: tuple[str, ...]) -> Docum
         for path in files:
             with section.unreadable.noting():
                 sources.append(_read_file(path, root, kind))
-                document = parse_yaml(sources[-1], faults)
+                document = (on_demand and outline_of(sources[-1], faults)) or parse_yaml(sources[-1], faults)
                 _add_entries(section.entries, as_mapping(document, f"the content of {path.name}"), faults)
         if not files and not (folder / name).is_dir():
             if misnamed := _misnamed(folder, name):

@@ -33,7 +33,7 @@ def merge_entries(weaker: Node, stronger: Node, merge_for: Callable[[str], Merge
         beneath = merged.get(name)
         if beneath is None:
             merged[name] = entry
-        elif is_tagged(entry.value, "!remove"):
+        elif entry.is_removal:
             del merged[name]
         else:
             merged[name] = entry._replace(value=merge_for(name)(beneath.value, entry.value)).over(beneath)

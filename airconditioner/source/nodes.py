@@ -42,6 +42,10 @@ class Entry(NamedTuple):
     def place(self) -> Place:
         return self.key.place
 
+    @property
+    def is_removal(self) -> bool:
+        return is_tagged(self.value, "!remove")
+
     def history(self) -> Iterator[Entry]:
         """This entry and all that it overrode, strongest first."""
         entry: Entry | None = self

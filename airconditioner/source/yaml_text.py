@@ -29,25 +29,29 @@ def parse_yaml(source: Source, faults: Problems) -> Node:
     """A bad value becomes a Fault and is listed in `faults`. A file that cannot be read at all raises Misread."""
     found = Problems()
     try:
-        document = _Composer(source, found).document()
+        document = Composer(source, found).document(source.text)
     except yaml.YAMLError as error:
         raise explain_syntax_error(error, source) from None
     faults.extend(found)
     return document
 
 
-class _Composer:
+class Composer:
+    """Anchors last from one call of `document` to the next, so a file can be read in pieces."""
+
     def __init__(self, source: Source, faults: Problems) -> None:
         self._source = source
         self._faults = faults
-        self._next_event: Any = yaml.CBaseLoader(source.text).get_event
+        self._next_event: Any = None
+        self._first_line = 1
         self._anchors: dict[str, _Anchored] = {}
         self._weight = 0  # Values so far, with aliases expanded.
         self._aliased = 0
         self._deepest = 0
         self._line = 0
 
-    def document(self) -> Node:
+    def document(self, text: str, first_line: int = 1) -> Node:
+        self._next_event, self._first_line = yaml.CBaseLoader(text).get_event, first_line
         content: Node = Scalar(None, "", Place(self._source, 1, 1))
         while not isinstance(event := self._next_event(), yaml.StreamEndEvent):
             if isinstance(event, yaml.DocumentStartEvent):
@@ -167,7 +171,10 @@ class _Composer:
 
     def _place(self, event: Any) -> Place:
         start, end = event.start_mark, event.end_mark
-        width = end.column - start.column if end.line == start.line else 1
-        if start.line + 1 != self._line:  # The places of a line share one number, which saves a tenth of the memory.
-            self._line = start.line + 1
-        return Place(self._source, self._line, start.column + 1, width)
+        line, column = start.line, start.column
+        width = end.column - column if end.line == line else 1
+        if (
+            line + self._first_line != self._line
+        ):  # A line's places share one number, which saves a tenth of the memory.
+            self._line = line + self._first_line
+        return tuple.__new__(Place, (self._source, self._line, column + 1, width))  # Twice as fast as calling Place.
