@@ -256,3 +256,24 @@ Feature: Conditional dependencies
     When jelly runs
     Then the tasks of jelly are load, sum, tidy and give_up
     And the run is a failure
+
+  Scenario: A condition that needs no helper task is written on its edge
+    Given the game jelly, which has all of these tasks:
+      """
+      extract: {type: bash, bash_command: exit 0}
+      route: {type: branch, cases: [{if: "true", then: small}]}
+      alert: {type: dummy}
+      tidy: {type: dummy}
+      archive: {type: dummy}
+      report: {type: dummy}
+      """
+    And the file "dependencies.yaml":
+      """
+      route: [extract]
+      alert: [{task: extract, when: failed}]
+      tidy: [{task: route, when: done}]
+      archive: [{task: route, branch: small}]
+      report: [{any: [alert, archive]}]
+      """
+    When Airflow loads the DAG file
+    Then the labelled edges of jelly are extract > alert: if failed, route > tidy: when done, route > archive: if small, alert > report: or, archive > report: or

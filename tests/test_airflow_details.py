@@ -105,8 +105,8 @@ def test_the_same_files_are_stored_the_same_in_any_process_at_any_time():
 import os, time_machine
 from airflow.models.serialized_dag import SerializedDagModel
 from airconditioner import DAGBuilder
-from airconditioner.runtime.compat import AIRFLOW_3, load
-wrap = load("airflow.serialization.serialized_objects.LazyDeserializedDAG").from_dag if AIRFLOW_3 else lambda dag: dag
+from airflow.serialization import serialized_objects
+wrap = getattr(getattr(serialized_objects, "LazyDeserializedDAG", None), "from_dag", lambda dag: dag)  # From 3.1 on.
 with time_machine.travel(float(os.environ["NOW"])):
     dags = [DAGBuilder(yaml_path=path).build().values() for path in {PROJECTS!r}]
     print(json.dumps([SerializedDagModel(wrap(dag)).dag_hash for some in dags for dag in some]))

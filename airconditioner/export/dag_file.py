@@ -75,6 +75,8 @@ class _Writer:
             if task.setups:
                 setups = Bracketed("[", [("", self._variables[setup]) for setup in task.setups], "]")
                 yield lay_out(call(f"{name}.as_teardown", {"setups": setups}))
+        for edge, label in self._spec.edge_labels.items():
+            yield lay_out(call("dag.set_edge_info", {}, *map(text, edge), self._code({"label": label})))
 
     def _params(self) -> str:
         spec, params = self._spec, self._code(self._spec.params)

@@ -10,9 +10,10 @@ from airconditioner.diagnostics import Misread, Problems
 from airconditioner.lower import imports
 from airconditioner.lower.binding import Binder, Taker, doubts_about
 from airconditioner.lower.dag_arguments import DagArguments
+from airconditioner.lower.edge_labels import edge_labels
 from airconditioner.lower.helpers import SENSOR_TYPE, add_sensors, helper_specs
 from airconditioner.lower.offers import Surroundings, check_offers
-from airconditioner.lower.outcome import watch_failures
+from airconditioner.lower.outcome import alarms_among, watch_failures
 from airconditioner.lower.params import lower_params
 from airconditioner.lower.specs import Call, DagSpec, Installed, TaskSpec
 from airconditioner.lower.tasks import TaskLowering
@@ -63,7 +64,8 @@ class Lowering:
                 wiring.connect(task, {})
         check_offers(plan, takers, self._surroundings, problems)
         add_sensors(plan, wiring, binder, problems)
-        watch_failures(plan, wiring, tasks)
+        alarms = alarms_among(tasks, plan)
+        watch_failures(plan, wiring, tasks, alarms)
         tasks += helper_specs(plan, wiring, group_ids, installed)
         if any(task.links.outputs for task in plan.tasks.values()):
             tasks = _producers_first(tasks)
@@ -73,7 +75,8 @@ class Lowering:
             )
             for group_id in group_ids.values()
         }
-        return DagSpec(plan.id, kwargs, params, groups, tasks, plan, doubts | default_args.doubts | lowering.doubts)
+        doubts |= default_args.doubts | lowering.doubts
+        return DagSpec(plan.id, kwargs, params, groups, tasks, plan, doubts, edge_labels(wiring, alarms))
 
     def _takers_in_use(self) -> Iterator[Taker | None]:
         """Imports each type only when the ones before it did not do."""

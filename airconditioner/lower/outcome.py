@@ -27,7 +27,7 @@ def alarms_among(specs: Sequence[TaskSpec], plan: DagPlan) -> list[str]:
     ]
 
 
-def watch_failures(plan: DagPlan, wiring: Wiring, specs: Sequence[TaskSpec]) -> None:
+def watch_failures(plan: DagPlan, wiring: Wiring, specs: Sequence[TaskSpec], alarms: Collection[str]) -> None:
     tasks = plan.tasks
     conditional = bool(wiring.rules) or any(setting(task, plan.defaults, "run_if") for task in tasks.values())
     if not conditional and all(task.window is task.stated_window for task in tasks.values()):
@@ -46,14 +46,15 @@ def watch_failures(plan: DagPlan, wiring: Wiring, specs: Sequence[TaskSpec]) -> 
     windows.update((node, helper.window) for node, helper in wiring.helpers.items() if helper.operator != JUNCTION)
 
     skippers = [spec.id for spec in specs if isinstance(kind := spec.operator.target, type) and _skips_others(kind)]
-    alarms = () if skippers else set(alarms_among(specs, plan))
 
     def shows_failure_of(child: str, parent: str) -> bool:
         if child not in tasks or child in wiring.handled or not tasks[child].window.covers(windows[parent]):
             return False
+        if child in alarms and not skippers:
+            return True
         rule = wiring.rules.get(child) or trigger_rule(tasks[child], plan.defaults)
         # Any other upstream might be skipped, and skip the child before the failure comes.
-        return child in alarms or (rule in _RULES_THAT_PASS_FAILURE_ON and wiring.upstream[child] == (parent,))
+        return rule in _RULES_THAT_PASS_FAILURE_ON and wiring.upstream[child] == (parent,)
 
     def is_hidden(node: str) -> bool:
         if conditional:

@@ -57,6 +57,7 @@ class DagSpec(NamedTuple):
     tasks: list[TaskSpec]
     plan: DagPlan
     doubts: set[str]
+    edge_labels: dict[tuple[str, str], str]
 
 
 class Installed(NamedTuple):

@@ -47,6 +47,8 @@ def construct(spec: DagSpec, replicas: Replicas, problems: Problems) -> DAG | No
         attach_params(dag, _made(params))
         if not problems.errors and len(dag.task_dict) >= len(spec.tasks):
             _connect(dag, spec.tasks)
+            for edge, label in spec.edge_labels.items():
+                dag.set_edge_info(*edge, {"label": label})
     except Exception as error:
         problems.append(refusal(error, "Airflow refuses this game", [], spec.plan.place, spec))
     return dag

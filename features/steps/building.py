@@ -90,6 +90,15 @@ def the_edges(context, game, listed):
     assert edges == names(listed), (edges, context.logged)
 
 
+@then("the labelled edges of {game:S} are {listed}")
+def labelled_edges(context, game, listed):
+    info = context.dags[game].edge_info
+    edges = sorted(
+        f"{source} > {target}: {info[source][target]['label']}" for source in info for target in info[source]
+    )
+    assert edges == names(listed), edges
+
+
 @then("Airflow has:")
 def airflow_has(context):
     for row in context.table:
