@@ -15,7 +15,7 @@ class Graph:
     def __init__(self, page: Page, game: str) -> None:
         self._page = page
         self.nodes = page.locator(".react-flow__node-task")
-        page.set_viewport_size({"width": 3600, "height": 1400})
+        page.set_viewport_size({"width": 4000, "height": 1400})
         page.goto(f"/dags/{game}")
         page.get_by_role("button", name="Show Graph").click()
         expect(self.nodes.first).to_be_visible()
@@ -29,6 +29,11 @@ class Graph:
 
     def edge(self, source: str, target: str) -> Locator:
         return self._page.get_by_test_id(f"rf__edge-{source}-{target}")
+
+    def expect_edge_labels(self, *labels: str) -> None:
+        shown = self._page.locator(".react-flow__edge foreignObject")
+        expect(shown).to_have_count(len(labels))
+        assert sorted(shown.all_text_contents()) == sorted(labels)
 
     def expect_nodes(self, expected: dict[str, tuple[str, str]]) -> None:
         """Exactly these, each with its label and the line below that."""

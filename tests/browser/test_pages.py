@@ -76,6 +76,7 @@ def test_groups_hold_their_tasks_and_conditions_can_be_read(page):
             "run.__outcome": ("a failure fails the run", HELPER),
         }
     )
+    graph.expect_edge_labels("if failed", "if large", *["or"] * 4)
     tasks = ("extract", "extract.__succeeded", "clean", "route", "report")
     assert [task for task in tasks if graph.encloses("intake", task)] == ["extract", "extract.__succeeded", "clean"]
 
@@ -96,6 +97,7 @@ def test_an_oozie_workflow_reads_as_its_xml_does(page):
             "run.__outcome": ("a failure fails the run", HELPER),
         }
     )
+    graph.expect_edge_labels(*["if failed"] * 3, "if chosen", "or", "or")
     for edge in (("split", "load-orders"), ("split", "load-rates"), ("load-rates.__failed", "use-old-rates")):
         expect(graph.edge(*edge)).to_be_attached()
 
