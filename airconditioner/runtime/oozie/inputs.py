@@ -29,6 +29,7 @@ class Inputs(BaseSensorOperator):
 
     # Datasets and the zone come first, as the templates of instances may ask about them.
     template_fields: Sequence[str] = ("datasets", "timezone", "inputs", "outputs", "logic")
+    custom_operator_name = "Oozie input events"
     ui_color = "#e6f4ea"
 
     def __init__(

@@ -25,6 +25,7 @@ class Start(BaseOperator):
     """
 
     template_fields: Sequence[str] = ("configuration",)
+    custom_operator_name = "Oozie properties"
     ui_color = "#e6f4ea"
 
     def __init__(
