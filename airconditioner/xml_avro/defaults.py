@@ -66,7 +66,9 @@ def _scalar(scalar: Scalar, value: Any) -> bytes:
             return _text(value)
         case "enum", str():
             return binary.long(scalar.symbols.index(value))
-        case "bytes" | "fixed", _:
+        case "fixed", str() if scalar.kind == "uuid" and len(value) == scalar.size:
+            return value.encode("latin-1")
+        case "bytes" | "fixed", _ if scalar.kind == "decimal":
             return _decimal(scalar, value)
     raise ValueError
 

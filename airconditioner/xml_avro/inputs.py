@@ -15,7 +15,7 @@ from airconditioner.xml_avro.hadoop_paths import ALTERNATIVES, marks_folder, one
 from airconditioner.xml_avro.storage import Location, Storage
 
 _HIDDEN = ("_", ".")  # Hadoop's rule, which leaves out _SUCCESS, _temporary and checksum files.
-_BETWEEN_COMMAS = re.compile(r"(?:\{[^{}]*\}|[^,])+")
+_BETWEEN_COMMAS = re.compile(r"(?:\{(?:[^{}]|\{[^{}]*\})*+\}|[^,])+")
 _WILDCARD = re.compile(r"[*?[]")
 _VERSION_KEYS = ("ETag", "etag", "generation", "mtime", "LastModified", "last_modified", "created")
 

@@ -12,11 +12,11 @@ from airconditioner.diagnostics import quote, suggest
 from airconditioner.xml_avro import binary
 from airconditioner.xml_avro.defaults import UnfitDefault, absent_value
 from airconditioner.xml_avro.errors import ConversionException, refusal
-from airconditioner.xml_avro.model import Array, Field, Map, Record, Scalar, Schema, Slot
+from airconditioner.xml_avro.model import INTEGER_BITS, Array, Field, Map, Record, Scalar, Schema, Slot
 from airconditioner.xml_avro.times import TIME_TYPES
 
 _PRIMITIVES = ("null", "boolean", "int", "long", "float", "double", "string", "bytes")
-_STORED_AS = {"decimal": ("bytes", "fixed"), "uuid": ("string",)} | {
+_STORED_AS = {"decimal": ("bytes", "fixed"), "uuid": ("string", "fixed")} | {
     kind: (time_type.stored,) for kind, time_type in TIME_TYPES.items()
 }
 _COMPLEX = ("record", "error", "enum", "fixed", "array", "map")
@@ -32,7 +32,9 @@ def read_schema(schema: bytes | Mapping[str, Any], name: str) -> Schema:
         text = schema.decode(json.detect_encoding(schema)) if isinstance(schema, bytes) else json.dumps(schema)
         # Avro's Java library allows comments.
         text = _TEXT_OR_COMMENT.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
-        return _Reader(name).read(json.loads(text, object_pairs_hook=lambda pairs: _without_repeats(pairs, name)))
+        # A bare NaN or Infinity is no JSON, so it goes into the output in quotes.
+        parsed = json.loads(text, parse_constant=str, object_pairs_hook=lambda pairs: _without_repeats(pairs, name))
+        return _Reader(name).read(parsed)
     except json.JSONDecodeError as error:
         hint = "SCHEMA is an Avro schema, such as book.avsc"
         raise refusal(name, f"the schema is not valid JSON: {error.msg}", hint, error.lineno, error.colno) from None
@@ -124,7 +126,7 @@ class _Reader:
         return record
 
     def _scalar(self, schema: dict[str, Any]) -> Scalar:
-        stored, logical = schema["type"], str(schema.get("logicalType"))
+        stored, logical = schema["type"], self._member({"logicalType": "", **schema}, "logicalType", str)
         kind = logical if logical in _STORED_AS else stored  # Avro's rule for logical types that it does not know.
         if kind != stored and stored not in _STORED_AS[kind]:
             hint = f"make its type {' or '.join(_STORED_AS[kind])}"
@@ -139,6 +141,10 @@ class _Reader:
             if "default" in schema and schema["default"] not in symbols:
                 raise self._wrong("the enum's default is not among its symbols", "add it to them, or remove it")
             return Scalar(kind, stored, symbols)
+        if (kind, stored) == ("uuid", "fixed"):
+            if self._member(schema, "size", int) != 16:
+                raise self._wrong("a uuid has 16 bytes", "make its size 16")
+            return Scalar(kind, stored, size=16)
         if kind != "decimal":
             return Scalar(kind, stored)
         precision, scale = self._member(schema, "precision", int), self._member({"scale": 0, **schema}, "scale", int)
@@ -172,6 +178,7 @@ class _Reader:
             if described["order"] not in _ORDERS:
                 raise self._wrong(f"unknown order {quote(described['order'])}", f"write one of {', '.join(_ORDERS)}")
         slot = self._slot(described, "type", namespace)
+        self._check_misplaced_time(str(described.get("logicalType")), slot)
         if "source" not in described:
             field = Field(name, slot, "others" if name == "others" and isinstance(slot.type, Map) else "name", name)
         elif source := _SOURCE.fullmatch(self._member(described, "source", str)):
@@ -186,6 +193,13 @@ class _Reader:
         if "default" in described:
             self._defaults[field] = described["default"]
         return field
+
+    def _check_misplaced_time(self, logical: str, slot: Slot) -> None:
+        """Avro ignores a logical type beside the field's name. A plain long takes a time too, but as milliseconds."""
+        is_number = isinstance(slot.type, Scalar) and slot.type.kind in INTEGER_BITS
+        if is_number and logical in TIME_TYPES and logical != "timestamp-millis":
+            hint = f'write "type": {{"type": "{TIME_TYPES[logical].stored}", "logicalType": "{logical}"}}'
+            raise self._wrong(f"the logical type {logical} stands beside the type, where Avro ignores it", hint)
 
     def _new_name(self, schema: dict[str, Any], namespace: str) -> str:
         name, namespace = self._member(schema, "name", str), schema.get("namespace", namespace)
@@ -214,7 +228,8 @@ class _Reader:
         return name
 
     def _member(self, schema: Any, key: str, expected: type = object) -> Any:
-        if not isinstance(schema, dict) or key not in schema or not isinstance(schema[key], expected):
+        is_there = isinstance(schema, dict) and key in schema and isinstance(schema[key], expected)
+        if not is_there or (expected is int and isinstance(schema[key], bool)):
             wanted = {str: " as text", list: " as a list", int: " as a whole number"}.get(expected, "")
             raise self._wrong(f'{quote(json.dumps(schema))} needs "{key}"{wanted}', "see Avro's specification")
         return schema[key]

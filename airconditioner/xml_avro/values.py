@@ -213,10 +213,10 @@ def _enum(scalar: Scalar, text: str) -> bytes:
     return long(scalar.symbols.index(text))
 
 
-def _uuid(_: Scalar, text: str) -> bytes:
+def _uuid(scalar: Scalar, text: str) -> bytes:
     if not UUID.fullmatch(text):
         raise Unfit("is no uuid", "write 8-4-4-4-12 hexadecimal digits, or make the field a plain string")
-    return sized(text.encode())
+    return bytes.fromhex(text.replace("-", "")) if scalar.size else sized(text.encode())
 
 
 def _null(_: Scalar, text: str) -> bytes:

@@ -135,3 +135,8 @@ def test_a_file_system_in_memory_and_an_archive(tmp_path, small_jobs):
     xml_to_avro("r", SCHEMA, f"zip://::{tmp_path}/in.zip", f"memory://{tmp_path.name}/out", workers=2)
     assert [path.rpartition("/")[2] for path in memory.find(tmp_path.name)] == ["_SUCCESS", "part-00000.avro"]
     assert len(read_part(memory.open(f"{tmp_path.name}/out/part-00000.avro"))) == 1000
+
+
+def test_alternatives_may_hold_alternatives(folder):
+    xml_to_avro("r", SCHEMA, "in/{a.xml,{c.xml.bz2,d.xz}},in/deep", "out", folder=folder)
+    assert ids(folder / "out") == [1, 3, 4, 5]

@@ -1,4 +1,6 @@
 import json
+import math
+import uuid
 
 import pytest
 
@@ -26,6 +28,11 @@ MONEY = logical("decimal", "bytes", precision=4, scale=2)
         (record(field("a", logical("date", "long"))), "date does not go with long"),
         (record(field("a", logical("decimal", "bytes", precision=2, scale=3))), "precision or scale is impossible"),
         (record(field("a", logical("decimal", "fixed", name="F", size=1, precision=3))), "precision or scale"),
+        (record(field("a", logical("decimal", "bytes", precision=True))), 'needs "precision" as a whole number'),
+        (record(field("a", logical({}, "int"))), 'needs "logicalType" as text'),
+        (record(field("a", "long", logicalType="timestamp-micros")), "where Avro ignores it"),
+        (record(field("a", logical("uuid", "fixed", name="U", size=8))), "a uuid has 16 bytes"),
+        (record(field("a", logical("uuid", "fixed", name="U", size=16), default="")), "does not fit"),
         (record(field("a", source="elemnt a")), "cannot read the source 'elemnt a'"),
         (record(field("a", source="element a/b")), "cannot read the source"),
         (record(field("a", array(), "attribute a")), "is one value"),
@@ -58,6 +65,18 @@ def test_a_schema_that_cannot_be_filled_is_refused(convert, schema, message):
 def test_what_only_some_readers_take_is_written_as_all_do(convert):
     fields = field("a", INNER, order="IGNORE"), field("b", optional({"type": "I"})), field("c", array({"type": "I"}))
     assert convert("<r><a/><b/><c/></r>", record(*fields)) == [{"a": {}, "b": {}, "c": [{}]}]
+
+
+def test_a_uuid_may_be_stored_in_16_bytes(convert):
+    value = uuid.UUID(int=2**127 + 1)
+    schema = record(field("a", logical("uuid", "fixed", name="U", size=16)), field("b", "U", default="\xff" * 16))
+    assert convert(f'<r a="{value}"/>', schema) == [{"a": value.bytes, "b": b"\xff" * 16}]
+
+
+def test_a_default_that_json_has_no_number_for_is_written_in_quotes(convert):
+    (row,) = convert("<r/>", record(field("a", "double", default=math.nan), field("b", "float", default=-math.inf)))
+    assert math.isnan(row["a"]) and row["b"] == -math.inf
+    assert b'"default":"NaN"' in (convert.output / "part-00000.avro").read_bytes()
 
 
 def test_names_follow_namespaces(convert):
