@@ -153,3 +153,42 @@ def test_the_message_of_a_failure_is_stored_without_the_password_in_it(dags_fold
     apps.run(dags_folder, apps.workflow(apps.action("a", body)))
 
     assert "wrong: ${connection:" in apps.failure_of("a")
+
+
+def test_the_last_error_node_is_the_latest_also_if_it_is_a_sub_workflow_in_which_no_action_failed(dags_folder):
+    last = {"last": "${wf:lastErrorNode()}"}
+    nodes = [
+        apps.action("first", FALSE, "end", "second"),
+        apps.action("second", FALSE, "end", "early"),
+        apps.echo("early", "sub", **last),
+        apps.action("sub", apps.sub_workflow("child"), "end", "late"),
+        apps.echo("late", **last),
+    ]
+    files = {"workflow.xml": apps.workflow(*nodes), "child/workflow.xml": apps.workflow(name="child", start="fail")}
+
+    run = apps.run(dags_folder, files)
+
+    assert (run.outputs["early"], run.outputs["late"]) == ({"last": "second"}, {"last": "sub"})
+
+
+def test_a_propagated_property_beats_the_sub_workflows_default(dags_folder):
+    files = {
+        "workflow.xml": apps.workflow(apps.action("sub", apps.sub_workflow("child", propagate=True))),
+        "job.properties": "day=parent",
+        "child/workflow.xml": apps.workflow(apps.echo("a", day="${day}"), name="child"),
+        "child/config-default.xml": apps.configuration({"day": "child"}),
+    }
+
+    assert apps.run(dags_folder, files).outputs["sub.a"] == {"day": "parent"}
+
+
+def test_a_sub_workflow_that_is_killed_has_failed_even_if_another_path_got_to_its_end(dags_folder):
+    nodes = [
+        apps.action("sub", apps.sub_workflow("child"), "end", "tell"),
+        apps.echo("tell", to="${wf:transition('sub')}"),
+    ]
+    child = apps.workflow(fork("f", "end", "a"), apps.action("a", FALSE, "fail"), name="child")
+
+    run = apps.run(dags_folder, {"workflow.xml": apps.workflow(*nodes), "child/workflow.xml": child})
+
+    assert run.outputs["tell"] == {"to": "tell"}

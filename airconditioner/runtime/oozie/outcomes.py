@@ -80,15 +80,23 @@ class Outcomes:
         return "JA009" if part == "code" else f"{node} failed; see its log"
 
     def last_error_node(self) -> str | None:
-        failed = [task_id for task_id, state in compat.task_states(self._context).items() if state == "failed"]
-        by_time = sorted(sorted(failed), key=lambda task_id: (self._pull(task_id, _KEY) or {}).get("at", 0))
-        for task_id in reversed(by_time):
-            node = self._node_of(task_id, self._prefix[:-1]) if task_id.startswith(self._prefix) else None
-            if node and ".__" not in task_id and (node != task_id or not self._ends_workflow(node, self._prefix[:-1])):
-                name = node.removeprefix(self._prefix)
-                if self.state(name) == "failed":
-                    return name
-        return None
+        """By the order of the transitions, since a kill records no time; among the paths of a fork, by time."""
+        failed = (task_id for task_id, state in compat.task_states(self._context).items() if state == "failed")
+        nodes = {task_id: node for task_id in sorted(failed) if (node := self._failed_action(task_id))}
+        last = [task_id for task_id in nodes if nodes.keys().isdisjoint(self._following(task_id))]
+        return nodes[max(last, key=lambda task_id: (self._pull(task_id, _KEY) or {}).get("at", 0))] if last else None
+
+    def _failed_action(self, task_id: str) -> str | None:
+        """The action of this workflow that a failed task has made fail: itself, or a sub-workflow around it."""
+        start_id = self._prefix[:-1]
+        node = self._node_of(task_id, start_id) if task_id in self._tasks and ".__" not in task_id else None
+        if node is None or (node == task_id and self._ends_workflow(node, start_id)):
+            return None
+        name = node.removeprefix(self._prefix)
+        return name if self.state(name) == "failed" else None
+
+    def _following(self, task_id: str) -> list[str]:
+        return [other for other in self._tasks[task_id].get_flat_relative_ids(upstream=False) if ".__" not in other]
 
     def _node_of(self, task_id: str, start_id: str) -> str | None:
         """The node of that start's workflow that a task belongs to."""
@@ -102,7 +110,7 @@ class Outcomes:
         task = self._tasks.get(task_id)
         if task is None or ".__" in task_id or task.task_type not in ("FailOperator", "EmptyOperator"):
             return False
-        following = [other for other in task.get_flat_relative_ids(upstream=False) if ".__" not in other]
+        following = self._following(task_id)
         return task.task_type == "FailOperator" or not any(other.startswith(f"{start_id}.") for other in following)
 
     def _is_start(self, task_id: str) -> bool:
