@@ -277,3 +277,18 @@ Feature: Conditional dependencies
       """
     When Airflow loads the DAG file
     Then the labelled edges of jelly are extract > alert: if failed, route > tidy: when done, route > archive: if small, alert > report: or, archive > report: or
+
+  Scenario: A failure that a retry makes good is no failure
+    Given the game jelly, which has all of these tasks:
+      """
+      load: {type: bash, bash_command: "test {{ ti.try_number }} = 2", retries: 1, retry_delay: 0s}
+      use_yesterday: {type: dummy}
+      report: {type: dummy}
+      """
+    And the file "dependencies.yaml":
+      """
+      use_yesterday: [{task: load, when: failed, handled: true}]
+      report: [load]
+      """
+    When jelly runs
+    Then the tasks end as load: success, use_yesterday: skipped, report: success

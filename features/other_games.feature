@@ -89,3 +89,22 @@ Feature: Dependencies on other games
       """
     When jelly runs
     Then the only game due for its assets is overview
+
+  Scenario Outline: A wait for a mapped task needs all of its instances
+    Given the file "tasks.yaml":
+      """
+      settle: {type: bash, retries: 1, retry_delay: 0s, expand: {bash_command: [exit 0, <second>]}}
+      report: {type: dummy}
+      """
+    And the file "dependencies.yaml":
+      """
+      report: [{game: failing, task: settle, timeout: 0.001s}]
+      """
+    When failing runs
+    And jelly runs
+    Then the tasks end as report: <state>
+
+    Examples:
+      | second                           | state           |
+      | test $AIRFLOW_CTX_TRY_NUMBER = 2 | success         |
+      | exit 1                           | upstream_failed |

@@ -12,10 +12,10 @@ from airconditioner.lower.wiring import Helper, Wiring
 from airconditioner.model.base import NOWHERE
 from airconditioner.plan import DagPlan, Window
 from airconditioner.source.nodes import text_node
-from airconditioner.task_types import EXTERNAL_TASK_SENSOR
 
 SENSOR_TYPE = text_node("task", NOWHERE)
 SENSOR_PACE = "poke_interval"  # The one sensor argument that a wait for another game takes from default_args.
+_SENSOR = "airconditioner.runtime.sensors.OtherGameSensor"
 # A helper does none of the game's work, so these default_args are not for it.
 _NOT_INHERITED: dict[str, Any] = {
     "depends_on_past": False,
@@ -61,7 +61,7 @@ def add_sensors(plan: DagPlan, wiring: Wiring, binder: Binder, problems: Problem
         }
         caption = captions.wait(source, wait)
         window = _span(waiting[source]) if waiting[source] else plan.window
-        wiring.helpers[source] = Helper(caption, (), "all_success", window, None, EXTERNAL_TASK_SENSOR, kwargs)
+        wiring.helpers[source] = Helper(caption, (), "all_success", window, None, _SENSOR, kwargs)
 
 
 def helper_specs(plan: DagPlan, wiring: Wiring, groups: dict[str, str], installed: Installed) -> list[TaskSpec]:

@@ -94,6 +94,14 @@ def count_instances(context: Any, task_id: str, states: list[str] | None = None)
     return sum(instance.task_id == task_id for instance in context["dag_run"].get_task_instances(state=states))
 
 
+def count_instances_in(context: Any, dag_id: str, date: datetime, task_id: str, states: list[str] | None) -> int:
+    """The same for the run that any DAG has on a logical date."""
+    if AIRFLOW_3:
+        return int(context["ti"].get_ti_count(dag_id=dag_id, task_ids=[task_id], logical_dates=[date], states=states))
+    runs = load("airflow.models.dagrun.DagRun").find(dag_id=dag_id, execution_date=date)
+    return sum(instance.task_id == task_id for run in runs for instance in run.get_task_instances(state=states))
+
+
 def task_states(context: Any) -> dict[str, str | None]:
     """Of the current run, by task."""
     own = context["ti"]

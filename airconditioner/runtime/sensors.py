@@ -1,12 +1,32 @@
-"""Which run of another game a sensor waits for."""
+"""The wait for a task of another game."""
 
 from __future__ import annotations
 
 from datetime import datetime, timedelta
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
+from airconditioner.runtime import compat
 from airconditioner.runtime.hooks import Fail, Skip
 
+if TYPE_CHECKING:
+    from airflow.providers.standard.sensors.external_task import ExternalTaskSensor
+else:
+    ExternalTaskSensor = compat.load("airflow.providers.standard.sensors.external_task.ExternalTaskSensor")
+
 Dates = list[datetime | None]
+
+
+class OtherGameSensor(ExternalTaskSensor):
+    """All but recent versions of its parent wait until exactly one instance of a mapped task has succeeded."""
+
+    custom_operator_name = "ExternalTaskSensor"
+
+    def poke(self, context: Any) -> bool:
+        super().poke(context)  # Raises if an instance has failed or was skipped.
+        (date,) = self._get_dttm_filter(context)
+        count = partial(compat.count_instances_in, context, self.external_dag_id, date, str(self.external_task_id))
+        return count(["success"]) > 0 and count(["success", "removed"]) == count(None)
 
 
 class AwaitedRun:
