@@ -98,3 +98,15 @@ Feature: Outputs and mapped tasks
       | bash_command: !output numbrs              | DependencyException | did you mean 'numbers'?      |
       | bash_command: x, retries: !output numbers | TaskTypeException   | cannot take an !output       |
       | expand: {bash_comand: [x]}                | TaskTypeException   | did you mean 'bash_command'? |
+
+  Scenario: A key of a mapped task's output is the list of that key in each instance
+    Given the game jelly, which has all of these tasks:
+      """
+      count: {type: python, python_callable: copy.copy, expand: {op_args: [[{rows: 2}], [{rows: 5}]]}}
+      total: {type: python, python_callable: math.prod, op_args: [!output count.rows]}
+      report: {type: python, python_callable: jobs.report, expand: {op_args: [[], []]}}
+      pushed: {type: python, python_callable: copy.copy, op_args: [!output report.pushed]}
+      """
+    When jelly runs
+    Then task total puts out "10"
+    And task pushed puts out "['by hand', 'by hand']"

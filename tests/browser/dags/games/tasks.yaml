@@ -7,7 +7,7 @@ route:
   else: large
 compact: {type: dummy}
 archive: {type: dummy}
-list_files: {type: python, python_callable: builtins.dict, op_args: [{commands: [echo a, echo b]}]}
+list_files: {type: python, python_callable: copy.copy, op_args: [{commands: [echo a, echo b]}]}
 each_file: {type: bash, expand: {bash_command: !output list_files.commands}}
 forecast: {type: dummy}
 report: {type: dummy}
