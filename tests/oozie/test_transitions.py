@@ -171,15 +171,15 @@ def test_the_last_error_node_is_the_latest_also_if_it_is_a_sub_workflow_in_which
     assert (run.outputs["early"], run.outputs["late"]) == ({"last": "second"}, {"last": "sub"})
 
 
-def test_a_propagated_property_beats_the_sub_workflows_default(dags_folder):
+def test_a_propagated_property_beats_the_sub_workflows_default_also_inside_another(dags_folder):
     files = {
         "workflow.xml": apps.workflow(apps.action("sub", apps.sub_workflow("child", propagate=True))),
         "job.properties": "day=parent",
-        "child/workflow.xml": apps.workflow(apps.echo("a", day="${day}"), name="child"),
-        "child/config-default.xml": apps.configuration({"day": "child"}),
+        "child/workflow.xml": apps.workflow(apps.echo("a", path="${path}"), name="child"),
+        "child/config-default.xml": apps.configuration({"day": "child", "path": "/in/${day}"}),
     }
 
-    assert apps.run(dags_folder, files).outputs["sub.a"] == {"day": "parent"}
+    assert apps.run(dags_folder, files).outputs["sub.a"] == {"path": "/in/parent"}
 
 
 def test_a_sub_workflow_that_is_killed_has_failed_even_if_another_path_got_to_its_end(dags_folder):
