@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from airconditioner import DAGBuilder, shards
+from airconditioner import DAGBuilder, TaskTypeException, shards
 from airconditioner.shards import shard_of, shards_needed
 from tests.support.projects import airconditioner, write, write_project
 
@@ -28,6 +28,15 @@ def test_the_shards_together_are_the_project(total, project):
     assert sum(map(len, parts)) == len(dags) == 10
     assert "airconditioner-broken" in dags["broken"].tags
     assert all("source.a.__wait" in dags[f"game_{n}"].task_ids for n in range(1, 9))
+
+
+@pytest.mark.parametrize("shard", [(0, 1), (0, 3), (1, 3), (2, 3)])
+def test_a_file_that_breaks_every_game_raises_in_every_shard(shard, project):
+    write(project, "tasks.yaml", "a: {type: dummy}\nb: {type: du")
+    write(project, "games.yaml", GAMES.replace("broken: {clusters: [missing]}", ""))
+
+    with pytest.raises(TaskTypeException, match="invalid YAML"):
+        DAGBuilder(yaml_path=project).build(target={}, shard=shard)
 
 
 def test_a_worker_gets_its_dag_from_any_shard(project, monkeypatch):

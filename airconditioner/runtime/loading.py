@@ -11,6 +11,7 @@ from airconditioner.runtime.compiler import Compiler
 from airconditioner.shards import Shard
 
 _log = logging.getLogger("airconditioner")
+_MOST_OTHERS_TRIED = 50  # Building all games of the other shards could take a file past its time-out.
 
 
 def load_dags(compiler: Compiler, dag_ids: list[str] | None, shard: Shard, *, isolate: bool) -> dict[str, DAG]:
@@ -33,9 +34,9 @@ def load_dags(compiler: Compiler, dag_ids: list[str] | None, shard: Shard, *, is
         report.add(compiler.project.faults)
         broken = _unreadable_files(compiler)
 
-    has_others = False
+    others: list[str] = []
     if worker.dag_id is None:  # A worker may be sent to the file that had its DAG before the number of shards changed.
-        has_others = not all(map(shard.has, games))
+        others = [game for game in games if not shard.has(game)]
         games, broken = (
             list(filter(shard.has, games)),
             {name: errors for name, errors in broken.items() if shard.has(name)},
@@ -53,7 +54,7 @@ def load_dags(compiler: Compiler, dag_ids: list[str] | None, shard: Shard, *, is
             dags[game] = compiled.dag
 
     problems = report.problems
-    if problems.errors and not (isolate and (dags or has_others or worker.dag_id)):
+    if problems.errors and not (isolate and (dags or worker.dag_id or _any_healthy(compiler, others))):
         raise exception_for(problems.errors)
     for problem in problems:
         _log.log(logging.ERROR if problem.severity == "error" else logging.WARNING, "%s", render([problem]))
@@ -65,6 +66,11 @@ def load_dags(compiler: Compiler, dag_ids: list[str] | None, shard: Shard, *, is
             dags[dag_id] = stand_in(dag_id, in_order(errors), worker.task_id, partial.get(game))
             dags[dag_id].fileloc = str(compiler.dag_file or dags[dag_id].fileloc)
     return dags
+
+
+def _any_healthy(compiler: Compiler, games: list[str]) -> bool:
+    """A file that is half written breaks every game. Raising then keeps Airflow's last version, and runs in flight."""
+    return any(not compiler.compile(game).problems.errors for game in games[:_MOST_OTHERS_TRIED])
 
 
 def _unreadable_files(compiler: Compiler) -> dict[str, list[Problem]]:
