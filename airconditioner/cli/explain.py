@@ -63,7 +63,7 @@ class _Explanation:
         yield from _section("default_args", self._values(plan.defaults.values()))
         yield from _section("params", self._values(plan.params.values()))
         yield from _section("tasks", (f"{task.id}: {self._provenance(task)}" for task in plan.tasks.values()))
-        absent = (name for name in self._project.tasks.entries if name not in plan.tasks and not is_hidden(name))
+        absent = (name for name in self._project.known_tasks if name not in plan.tasks and not is_hidden(name))
         yield from _section("not in this game", (f"{name}: {self._roster.why_absent(name)[0]}" for name in absent))
 
     def of_task(self, task: TaskPlan) -> Iterator[str]:

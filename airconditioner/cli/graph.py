@@ -52,11 +52,11 @@ def _picture(plan: DagPlan) -> _Picture:
         for asset in (node.text for node in (as_list(outlets.value) if outlets else ()) if isinstance(node, Scalar)):
             picture.boxes[None][f"asset {asset}"] = asset, "asset"
             picture.arrows.append(_Arrow(task.id, f"asset {asset}", "updates", dashed=False))
-        for edge in task.links.all_edges:
+        for position, edge in enumerate(task.links.all_edges):
             source = source_name(plan, edge)
             if edge.source in plan.waits:
                 picture.boxes[None][source] = source, "another game"
-            in_choice = bool(task.links.choices) and edge not in task.links.edges
+            in_choice = position >= len(task.links.edges)
             label = ", ".join(filter(None, ["any" if in_choice else "", condition_of(edge), edge.reason]))
             picture.arrows.append(_Arrow(source, task.id, label, edge.optional or in_choice))
     return picture._replace(arrows=list(dict.fromkeys(picture.arrows)))

@@ -82,8 +82,10 @@ class Lowering:
         """Imports each type only when the ones before it did not do."""
 
         def type_names(found: Problems) -> dict[str, Scalar]:
-            views = [self._project, *(self._project.within([cluster]) for cluster in self._project.private_tasks)]
-            return {variant.type.text: variant.type for view in views for variant in view.variants(found)}
+            variants = list(self._project.variants(found))
+            for cluster, tasks in self._project.private_tasks.items():
+                variants += self._project.within([cluster]).variants(found, tasks)
+            return {variant.type.text: variant.type for variant in variants}
 
         unreadable = Problems(self._project.tasks.unreadable)
         for text, name in (self._project.once("types", type_names, unreadable) or {}).items():
@@ -100,12 +102,14 @@ class Lowering:
 def _group_ids(plan: DagPlan) -> dict[str, str]:
     """Groups and tasks share one namespace in Airflow, and it is the group that gives way."""
     ids: dict[str, str] = {}
+    taken = set(plan.tasks)
     for name, cluster in plan.clusters.items():
         if cluster.grouped and any(plan.tasks[task].cluster == name for task in cluster.tasks):
             group_id = re.sub(r"[^\w-]", "_", name)[:_LONGEST_GROUP_ID]
-            while group_id in plan.tasks or group_id in ids.values():
+            while group_id in taken:
                 group_id += "_group"
             ids[name] = group_id
+            taken.add(group_id)
     return ids
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
@@ -31,11 +32,12 @@ def trial_plans(resolver: Resolver, binder: Binder, plans: list[DagPlan], proble
     )
     yield from _of_templates(resolver, blank, problems)
     batches: list[dict[str, TaskPlan]] = []  # The variants of one task have the same id, so each needs another game.
+    seen = Counter[str]()
     for task in _constructible(resolver, binder, plans, problems):
-        batch = next((batch for batch in batches if task.id not in batch), None)
-        if batch is None:
-            batches.append(batch := {})
-        batch[task.id] = task
+        if seen[task.id] == len(batches):
+            batches.append({})
+        batches[seen[task.id]][task.id] = task
+        seen[task.id] += 1
     for batch in batches:
         yield blank._replace(lineage=(Entry(next(iter(batch.values())).variant.task, NOTHING),), tasks=batch)
 

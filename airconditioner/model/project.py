@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +17,7 @@ from airconditioner.model.pools import Pool, read_pool
 from airconditioner.model.tasks import Variant, all_variants, pick_variant, read_variant
 from airconditioner.source.documents import Documents, Section
 from airconditioner.source.merge import Merge, merge, merge_entries
-from airconditioner.source.nodes import Entry, Map, Scalar, as_mapping, text_node
+from airconditioner.source.nodes import Entry, Map, Scalar, Seq, as_mapping, text_node
 
 T = TypeVar("T")
 
@@ -53,6 +54,10 @@ class Project:
         self.pools = self._section(documents, "pools", merge)
         self.tasks, self.private_tasks = self._without_private(self.tasks)
         self.dependencies, self.private_dependencies = self._without_private(self.dependencies)
+        # The same as the sections' entries, until `within` lays a game's own over them.
+        self.known_tasks: Mapping[str, Entry] = self.tasks.entries
+        self.known_dependencies: Mapping[str, Entry] = self.dependencies.entries
+        self.stray_dependencies = [name for name in self.known_dependencies if name not in self.known_tasks]
         self._sources = documents.sources
         if documents.overlay:
             self.faults += documents.overlay.faults
@@ -67,17 +72,19 @@ class Project:
 
         def view(_: Problems) -> Project:
             project = copy.copy(self)
+            tasks, dependencies = (
+                {entry.name: entry for name in reversed(own) for entry in private.get(name, ())}
+                for private in (self.private_tasks, self.private_dependencies)
+            )
+            hidden = {name: Entry(task.key, Seq(task.place)) for name, task in tasks.items()}
             project._read = {}
-            tasks = [entry for name in reversed(own) for entry in self.private_tasks.get(name, ())]
-            hidden = {entry.name for entry in tasks}
-            dependencies = [entry for name, entry in self.dependencies.entries.items() if name not in hidden]
-            dependencies += (entry for name in reversed(own) for entry in self.private_dependencies.get(name, ()))
-            project.tasks = self.tasks._replace(
-                entries=Map(self.tasks.entries.place, [*self.tasks.entries.values(), *tasks])
-            )
-            project.dependencies = self.dependencies._replace(
-                entries=Map(self.dependencies.entries.place, dependencies)
-            )
+            project.known_tasks = ChainMap(tasks, self.tasks.entries)
+            project.known_dependencies = ChainMap(dependencies, hidden, self.dependencies.entries)
+            project.stray_dependencies = [
+                name
+                for name in dict.fromkeys([*self.stray_dependencies, *dependencies])
+                if name not in project.known_tasks
+            ]
             return project
 
         return self.once(("within", own), view, Problems()) or self
@@ -107,10 +114,10 @@ class Project:
         return result
 
     def task(self, name: Scalar, problems: Problems, kind: Kind = NoTaskException) -> Entry | None:
-        return self._find(self.tasks, "task", name, problems, kind)
+        return self._find(self.known_tasks, self.tasks, "task", name, problems, kind)
 
     def cluster(self, name: Scalar, problems: Problems) -> Members | None:
-        entry = self._find(self.clusters, "cluster", name, problems, None)
+        entry = self._find(self.clusters.entries, self.clusters, "cluster", name, problems, None)
         return entry and self.once(("cluster", name.text), lambda found: read_cluster(entry, found), problems)
 
     def variant(self, name: Scalar, profile: str, platform: str, problems: Problems) -> Variant | None:
@@ -120,14 +127,15 @@ class Project:
 
         return self.once((name, profile, platform), read, problems)
 
-    def variants(self, problems: Problems) -> Iterator[Variant]:
-        for name, task in self.tasks.entries.items():
-            for profile, platform in () if is_hidden(name) else all_variants(task, problems):
+    def variants(self, problems: Problems, tasks: Iterable[Entry] | None = None) -> Iterator[Variant]:
+        """Of the common tasks, unless others are given."""
+        for task in self.tasks.entries.values() if tasks is None else tasks:
+            for profile, platform in () if is_hidden(task.name) else all_variants(task, problems):
                 if variant := self._variant(task, profile, platform, problems):
                     yield variant
 
     def dependencies_of(self, task: str, problems: Problems) -> tuple[Dependency, ...]:
-        entry = self.dependencies.entries.get(task)
+        entry = self.known_dependencies.get(task)
         if entry is None:
             return ()
 
@@ -152,8 +160,16 @@ class Project:
         key = ("variant", task.name, profile.name, platform.name)
         return self.once(key, lambda found: read_variant(task, profile, platform, found), problems)
 
-    def _find(self, section: Section, noun: str, name: Scalar, problems: Problems, kind: Kind | None) -> Entry | None:
-        entry = section.entries.get(name.text)
+    def _find(
+        self,
+        entries: Mapping[str, Entry],
+        section: Section,
+        noun: str,
+        name: Scalar,
+        problems: Problems,
+        kind: Kind | None,
+    ) -> Entry | None:
+        entry = entries.get(name.text)
         if entry is not None and not is_hidden(name.text):
             return entry
         if section.unreadable:
@@ -161,7 +177,7 @@ class Project:
             return None
 
         def complain(found: Problems) -> None:
-            hint = suggest(name.text, section.entries, f"define it in {noun}s.yaml, or remove it here")
+            hint = suggest(name.text, entries, f"define it in {noun}s.yaml, or remove it here")
             found.append(
                 Problem(name.place, f"{noun} {quote(name.text)} is not defined in {noun}s.yaml", hint, kind=kind)
             )

@@ -45,7 +45,7 @@ def list_games(project: Project) -> dict[str, Listing]:
             if game in games:
                 games[game] = games[game]._replace(problems=(_defined_twice(game, games[game].entry, entry),))
             else:
-                games[game] = Listing(entry, combination)
+                games[game] = Listing(_with_own_values(entry, combination), combination)
     return games
 
 
@@ -128,6 +128,15 @@ def _combinations(entry: Entry, matrix: Map, room: int) -> list[tuple[str, Map]]
         raise Misread(matrix.place, message, "shorten its lists, or split the project")
     combinations = [Map(matrix.place, entries) for entries in itertools.product(*axes)]
     return [(_name(entry.name, combination), combination) for combination in combinations]
+
+
+def _with_own_values(entry: Entry, combination: Map) -> Entry:
+    """With one value for each key of its matrix, so that no game has to go through the lists of all."""
+    matrix = entry.value.get("matrix") if combination and isinstance(entry.value, Map) else None
+    if matrix is None or not isinstance(entry.value, Map) or not isinstance(matrix.value, Map):
+        return entry
+    axes = Map(matrix.value.place, (combination.get(name, axis) for name, axis in matrix.value.items()))
+    return entry._replace(value=Map(entry.value.place, [*entry.value.values(), matrix._replace(value=axes)]))
 
 
 def _name(pattern: str, combination: Map) -> str:

@@ -82,7 +82,7 @@ def _stated_labels(args: Map) -> list[str] | None:
 def _named_labels(project: Project, task_id: str) -> list[str]:
     def collect(_: Problems) -> dict[str, list[str]]:
         named: dict[str, list[str]] = {}
-        for task in project.dependencies.entries:
+        for task in project.known_dependencies:
             for dependency in flattened(project.dependencies_of(task, Problems())):
                 if dependency.condition and dependency.condition.branch:
                     named.setdefault(dependency.name.text, []).append(dependency.condition.branch.text)

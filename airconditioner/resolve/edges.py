@@ -40,21 +40,21 @@ def check_defined(project: Project, dependency: Dependency, problems: Problems) 
         return project.task(name, problems, DependencyException) is not None
 
     def warn(found: Problems) -> None:
-        hint = suggest(name.text, project.tasks.entries, "define it in tasks.yaml, or remove it here")
+        hint = suggest(name.text, project.known_tasks, "define it in tasks.yaml, or remove it here")
         found.warn(name.place, f"optional task {quote(name.text)} is not defined in tasks.yaml", hint)
 
-    if name.text not in project.tasks.entries and not project.tasks.unreadable:
+    if name.text not in project.known_tasks and not project.tasks.unreadable:
         project.once(("optional", name), warn, problems)
-    return name.text in project.tasks.entries
+    return name.text in project.known_tasks
 
 
 def stray_keys(project: Project) -> list[tuple[Problems, set[str]]]:
     """For each key of dependencies.yaml that names no task: its problem, and the tasks listed under it."""
     strays = []
-    for name, entry in project.dependencies.entries.items():
-        if name not in project.tasks.entries and not is_hidden(name) and not project.tasks.unreadable:
+    for name in project.stray_dependencies:
+        if not is_hidden(name) and not project.tasks.unreadable:
             problems, listed = Problems(), set[str]()
-            project.task(entry.key, problems, DependencyException)
+            project.task(project.known_dependencies[name].key, problems, DependencyException)
             for dependency in flattened(project.dependencies_of(name, Problems())):
                 if dependency.condition and dependency.condition.cluster:
                     listed.update(project.cluster(dependency.name, Problems()) or ())
@@ -112,7 +112,8 @@ class Linker:
         setups = () if teardown_of is None else read_names(teardown_of, "'teardown_of'", self._problems)
         needed = [(name, "!output") for name, _ in outputs.values()] + [(name, "teardown_of") for name in setups]
         edges = list(links.edges)
-        linked = {edge.source for edge in links.all_edges if not (edge.optional and edge.is_plain and edge in edges)}
+        linked = {edge.source for edge in links.all_edges if not (edge.optional and edge.is_plain)}
+        linked.update(edge.source for choice in links.choices for edge in choice)
         for name, reason in needed:
             if self._has(task.id, Dependency(name.place, name)) and name.text not in linked:
                 linked.add(name.text)
@@ -181,7 +182,7 @@ def output_names(arguments: Map) -> list[Scalar]:
 def split_output(project: Project, name: Scalar) -> tuple[Scalar, str | None]:
     """Names may hold dots, so the longest one that is a task wins; the rest is the key."""
     task = name.text
-    while task not in project.tasks.entries and "." in task:
+    while task not in project.known_tasks and "." in task:
         task = task.rpartition(".")[0]
     return text_node(task, name.place), name.text[len(task) + 1 :] or None
 

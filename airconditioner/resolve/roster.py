@@ -50,7 +50,7 @@ class Roster:
             return f"its type is 'none' for {where} ({variant.type.place})", "give it a type there"
         if excluded := self._excluded.get(task):
             return f"it is excluded at {excluded.place}", "stop excluding it"
-        if task in self._project.tasks.entries:
+        if task in self._project.known_tasks:
             return "it is in no cluster of the game", "add it to one"
         return "it is not defined in tasks.yaml", "define it"
 
@@ -81,7 +81,7 @@ class Roster:
             message = f"cluster {quote(use.name.text)} has no task {quote(name.text)} to exclude"
             if seat := self.seats.get(name.text):
                 problems.error(name.place, message, f"exclude it from cluster {quote(seat.use.name.text)}")
-            elif name.text in self._project.tasks.entries:
+            elif name.text in self._project.known_tasks:
                 problems.warn(name.place, message, suggest(name.text, members, "remove it"))
             else:
                 problems.error(name.place, message, suggest(name.text, members, "remove it"), GameException)

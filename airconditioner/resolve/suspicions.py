@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 
 from airconditioner.diagnostics import Problems, closest, quote, suggest
 from airconditioner.model.project import Project
@@ -27,25 +28,39 @@ def _misspelt_variant_names(project: Project, plans: list[DagPlan]) -> Iterator[
         defined: dict[str, Scalar] = {getattr(variant, level).text: getattr(variant, level) for variant in variants}
         wanted = {plan.id: value for plan in plans if isinstance(value := plan.params.node(level), Scalar)}
         unwanted = defined.keys() - {DEFAULT, *(value.text for value in wanted.values())}
+        unwanted_twin, defined_twin = (cache(partial(_twin, _by_stem(names))) for names in (unwanted, defined))
         for game, value in wanted.items():
             problems = Problems()
-            if twin := _twin(value.text, unwanted):
+            if twin := unwanted_twin(value.text):
                 message = f"no game has the {level} {quote(twin)}, so this variant is not used"
                 problems.warn(defined[twin].place, message, f"should it match {quote(value.text)} ({value.place})?")
-            elif value.text not in (*defined, DEFAULT) and (twin := _twin(value.text, defined)):
+            elif value.text not in defined and value.text != DEFAULT and (twin := defined_twin(value.text)):
                 message = f"no task has a variant for {level} {quote(value.text)}, so the game gets the defaults"
                 problems.warn(value.place, message, f"did you mean {quote(twin)}?")
             yield game, problems
 
 
-def _twin(name: str, others: Iterable[str]) -> str | None:
+def _stem(name: str) -> str:
+    return re.sub(r"\d", "", name)
+
+
+def _by_stem(names: Iterable[str]) -> dict[str, list[str]]:
+    stems: dict[str, list[str]] = {}
+    for name in sorted(names):
+        stems.setdefault(_stem(name), []).append(name)
+    return stems
+
+
+def _twin(stems: dict[str, list[str]], name: str) -> str | None:
     """A name that differs as by a typo: not by a number, nor by an added word."""
 
-    def is_sibling(other: str) -> bool:
+    def adds_a_word(other: str) -> bool:
         shorter, longer = sorted([name, other], key=len)
-        return re.sub(r"\d", "", name) == re.sub(r"\d", "", other) or longer.startswith((f"{shorter}_", f"{shorter}-"))
+        return longer.startswith((f"{shorter}_", f"{shorter}-"))
 
-    return closest(name, {other for other in others if not is_sibling(other)}, cutoff=0.8)
+    own = _stem(name)
+    others = (other for stem, names in stems.items() if stem != own for other in names)
+    return closest(name, [other for other in others if not adds_a_word(other)], cutoff=0.8)
 
 
 def _sensors_without_target(plan: DagPlan, plans: dict[str, DagPlan]) -> Problems:
