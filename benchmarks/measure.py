@@ -1,8 +1,9 @@
-"""Loads one DAG file as Airflow does, in this fresh process, and prints what that cost as JSON.
+"""Loads a DAG file or a folder as Airflow does, in this fresh process, and prints what that cost as JSON.
 
-Usage: measure.py DAG_FILE [DAG_ID TASK_ID]. With ids it is a worker's load, which serializes nothing.
+Usage: python -m benchmarks.measure PATH [DAG_ID TASK_ID]. With ids it is a worker's load, which serializes nothing.
 """
 
+import gc
 import hashlib
 import importlib
 import json
@@ -12,8 +13,10 @@ import sys
 import time
 
 from airflow.dag_processing.dagbag import DagBag
+from airflow.sdk import DAG, BaseOperator
 from airflow.serialization.serialized_objects import DagSerialization
-from fleets import OPERATORS
+
+from benchmarks.fleets import OPERATORS
 
 
 def graph_digest(dags):
@@ -27,7 +30,7 @@ def graph_digest(dags):
                     task.task_type,
                     sorted(task.upstream_task_ids),
                     [task.owner, task.retries, task.priority_weight, task.start_date.timestamp()],
-                    [getattr(task, field) for field in task.template_fields],
+                    [getattr(task, field) for field in type(task).template_fields],
                 ]
                 for task in dag.tasks
             ),
@@ -42,9 +45,13 @@ def main(dag_file, dag_id=None, task_id=None):
         importlib.import_module(path.rpartition(".")[0])
     if dag_id:
         os.environ.update(_AIRFLOW_PARSING_CONTEXT_DAG_ID=dag_id, _AIRFLOW_PARSING_CONTEXT_TASK_ID=task_id)
-    # A first, empty bag takes Airflow's own lazy imports out of the measurement.
+    # A first bag and a first DAG take Airflow's own lazy imports out of the measurement.
     DagBag(dag_folder=os.devnull)
-    assert not {"airconditioner", "dagfactory"} & sys.modules.keys(), "the factory's import must be timed"
+    with DAG("first", schedule="@daily", params={"a": 1}) as first:
+        BaseOperator(task_id="first")
+    DagSerialization.to_dict(first)
+    assert not {"airconditioner", "dagfactory", "gusty"} & sys.modules.keys(), "the factory's import must be timed"
+    gc.freeze()  # As the processor and the workers do before they fork.
 
     start = time.process_time()
     bag = DagBag(dag_folder=dag_file, safe_mode=False)

@@ -1,0 +1,1 @@
+"""A thousand DAGs on a distributed Airflow."""
