@@ -16,12 +16,11 @@ def chain_delays(tasks: dict[str, TaskPlan], order: list[str], defaults: Map, pr
     delays = [(delay, task) for task in sensors if (delay := _delay(task, defaults, problems)) is not None]
     if len(delays) < 2:
         return
-    downstream: dict[str, list[str]] = defaultdict(list)
+    downstream = _ways_to(sensors, tasks, order)
     # Waiting for a task that may be skipped would skip the sensor too.
     conditional = {edge.source for task in tasks.values() for edge in task.links.all_edges if edge.handled}
     for task in (tasks[task_id] for task_id in order):
         for edge in task.links.all_edges:
-            downstream[edge.source].append(task.id)
             if not edge.is_plain or edge.source in conditional or task.links.choices:
                 conditional.add(task.id)
         if setting(task, defaults, "run_if") or task.is_mapped:
@@ -37,6 +36,15 @@ def chain_delays(tasks: dict[str, TaskPlan], order: list[str], defaults: Map, pr
                 downstream[previous].append(sensor.id)
         if sensor.id not in conditional:
             earlier.append(sensor)
+
+
+def _ways_to(sensors: list[TaskPlan], tasks: dict[str, TaskPlan], order: list[str]) -> dict[str, list[str]]:
+    """Each task's children, but only those that lead to a sensor: the search for a cycle need see no others."""
+    downstream: dict[str, list[str]] = defaultdict(list, {sensor.id: [] for sensor in sensors})
+    for task_id in reversed(order):
+        for edge in tasks[task_id].links.all_edges if task_id in downstream else ():
+            downstream[edge.source].append(task_id)
+    return downstream
 
 
 def _predecessor(sensor: TaskPlan, earlier: list[TaskPlan], downstream: dict[str, list[str]]) -> str | None:
