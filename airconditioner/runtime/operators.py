@@ -42,6 +42,10 @@ class BrokenGame(FailOperator):
 
     template_fields: Sequence[str] = ()
 
+    def execute(self, context: Any) -> None:
+        """Airflow 3 then grants the task its retries, so a file that is caught half written costs only a try."""
+        raise RuntimeError(self.message)
+
 
 class _Helper(BaseOperator):
     """All helpers look alike, and paler than the tasks that do the work."""
