@@ -75,7 +75,7 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.distributed", description=__doc__)
     parser.add_argument("part", choices=["compare", "endure"])
     parser.add_argument("--dags", type=int, default=1000)
-    parser.add_argument("--tasks", type=int, default=20, help="in each DAG")
+    parser.add_argument("--tasks", type=int, default=30, help="in each DAG")
     parser.add_argument("--files", type=int, default=10, help="DAG files, for each tool")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="a folder for Airflow's homes and logs")

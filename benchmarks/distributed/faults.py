@@ -11,7 +11,7 @@ from benchmarks.distributed.stack import WORKERS
 
 # Airflow's defaults wait for five to ten minutes in each of these cases.
 QUICK_RECOVERY = {
-    "core.default_task_retry_delay": 3,
+    "core.default_task_retry_delay": 30,
     "scheduler.task_instance_heartbeat_timeout": 40,
     "scheduler.task_queued_timeout": 60,
     "scheduler.task_queued_timeout_check_interval": 10,
