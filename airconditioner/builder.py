@@ -15,6 +15,7 @@ from airconditioner.model.tasks import NO_TASK
 from airconditioner.resolve.catalogue import list_games
 from airconditioner.shards import Shard
 from airconditioner.source.documents import ENVIRONMENT_VARIABLE, holds_yaml, read_conf, read_folder
+from airconditioner.source.steadiness import again_if_changed
 from airconditioner.task_types import CLASSIC, CustomType, Registry
 
 if TYPE_CHECKING:
@@ -96,7 +97,9 @@ class DAGBuilder:
         # The first shard reads everything, so that the mistakes that reach no game are logged too.
         needs_few = wanted is not None or get_parsing_context().dag_id is not None or (isolate and share.number > 0)
         with building():
-            dags = load_dags(self.compiler(on_demand=needs_few), wanted, share, isolate=isolate)
+            dags = again_if_changed(
+                self._folder, lambda: load_dags(self.compiler(on_demand=needs_few), wanted, share, isolate=isolate)
+            )
         if target is not None:
             target.update(dags)
         return dags

@@ -38,7 +38,8 @@ SECTIONS: dict[str, Kind] = {
     "dependencies": DependencyException,
     "pools": GameException,
 }
-_SUFFIXES = (".yaml", ".yml")
+ENVIRONMENTS = "environments"
+SUFFIXES = (".yaml", ".yml")
 
 
 class Section(NamedTuple):
@@ -67,13 +68,13 @@ def read_folder(folder: Path, environment: str | None = None, *, on_demand: bool
     base = _read_sections(folder, folder, required=("games", "tasks", "clusters"), on_demand=on_demand)
     if not environment:
         return base
-    known = sorted(path.name for path in folder.glob("environments/[!.]*") if path.is_dir())
+    known = sorted(path.name for path in folder.glob(f"{ENVIRONMENTS}/[!.]*") if path.is_dir())
     if environment not in known:
         otherwise = f"there is {listing(known)}" if known else f"create the folder environments/{environment}"
         hint = suggest(environment, known, otherwise)
         raise exception_for([Problem(_whole(folder), f"unknown environment {quote(environment)}", hint)])
     return base._replace(
-        overlay=_read_sections(folder / "environments" / environment, folder, required=(), on_demand=on_demand)
+        overlay=_read_sections(folder / ENVIRONMENTS / environment, folder, required=(), on_demand=on_demand)
     )
 
 
@@ -121,13 +122,13 @@ def _read_sections(folder: Path, root: Path, *, required: tuple[str, ...], on_de
 
 
 def _files_of(folder: Path, name: str) -> Iterator[Path]:
-    for suffix in _SUFFIXES:
+    for suffix in SUFFIXES:
         path = folder / (name + suffix)
         if path.exists() or path.is_symlink():
             yield path
     for path in sorted((folder / name).rglob("*")):
         hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-        if path.suffix.lower() in _SUFFIXES and not hidden:
+        if path.suffix.lower() in SUFFIXES and not hidden:
             yield path
 
 
