@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import psycopg2
 
+from benchmarks.timing import ROOT
 from tests.scheduler.postgres import postgres
 from tests.scheduler.processes import LOOPBACK, free_port, is_listening, serving, wait_for
 from tests.scheduler.stack import Airflow
@@ -128,7 +129,7 @@ def _environment(home, url, port, broker):
         "dag_factory.enable_telemetry": False,  # It would report each run to its makers.
     }
     path = f"{home / 'bin'}:{Path(sys.executable).parent}:/usr/bin:/bin"
-    folders = {"HOME": str(home), "AIRFLOW_HOME": str(home), "PYTHONPATH": str(home / "bin")}
+    folders = {"HOME": str(home), "AIRFLOW_HOME": str(home), "PYTHONPATH": f"{home / 'bin'}:{ROOT}"}
     return {"PATH": path, "LC_ALL": "C.UTF-8", **folders, **_variables(settings)}
 
 
