@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import multiprocessing
+import os
 import re
 import warnings
 from collections.abc import Iterator
@@ -152,7 +153,10 @@ def run_in_process(dag: Any, logical_date: datetime, conf: dict[str, Any] | None
         # Unless it finds one, `test` adds a stream handler that prints each line a second time.
         logging.getLogger("airflow.task").addHandler(_SILENT)
     date = {"logical_date" if AIRFLOW_3 else "execution_date": logical_date}
-    return dag.test(run_conf=conf, mark_success_pattern=assume_done, **date)
+    from unittest.mock import patch
+
+    with patch.dict(os.environ):  # Airflow 3.1 leaves the DAG's id there, and later builds would make only that DAG.
+        return dag.test(run_conf=conf, mark_success_pattern=assume_done, **date)
 
 
 def _quieten_structlog() -> None:
