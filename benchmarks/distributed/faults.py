@@ -39,7 +39,8 @@ def _half_write(name, half):
         path.write_text(half(whole))
         errors = "SELECT count(DISTINCT filename) FROM import_error"
         files = len(list(stack.home.glob("dags/*.py")))
-        stack.wait("every file to be parsed", lambda: parses.cycles() > 1 or stack.value(errors) == files)
+        stack.wait("every file to be parsed", lambda: parses.cycles() or stack.value(errors) == files)
+        time.sleep(10)  # So that the scheduler acts on it too.
         path.write_text(whole)
         Parses(stack).wait(1)
 
@@ -53,7 +54,9 @@ ACCIDENTS = {
     "tasks.yaml is cut off in a key": _half_write(
         "tasks.yaml", lambda text: text[: text.index("command", len(text) // 2)]
     ),
-    "games.yaml is cut off between two games": _half_write("games.yaml", lambda text: text[: text.index("game_2:")]),
+    "games.yaml is cut off between two games": _half_write(
+        "games.yaml", lambda text: text[: text.index("\ngame_", len(text) // 2) + 1]
+    ),
 }
 
 
