@@ -25,6 +25,7 @@ PIECES = [
         "{0}: two\n  lines\n",
         "{0}: !timedelta 3x\n",
         "{0}: !remove\n",
+        "{0}: !re%6dove\n",
     ],
     *[
         "{0}: &one {{a: 1}}\n",
@@ -57,6 +58,8 @@ ODDITIES = [
         "%YAML 1.1\n",
         "{0}:x\n",
         "]\n",
+        "{0}:\xa0x\n",
+        "-\u3000x: 1\n",
     ],
 ]
 
@@ -66,7 +69,9 @@ def as_data(node):
     if isinstance(node, Scalar):
         return node.value, node.text, node.place[1:]
     if isinstance(node, Map):
-        return where, [(name, as_data(entry.key), as_data(entry.value)) for name, entry in node.items()]
+        return where, [
+            (name, entry.is_removal, as_data(entry.key), as_data(entry.value)) for name, entry in node.items()
+        ]
     if isinstance(node, Fault):
         return where, node.problem.message
     return where, (node.tag, as_data(node.content)) if isinstance(node, Tagged) else list(map(as_data, node))

@@ -13,13 +13,14 @@ from airconditioner.source.nodes import Entry, Fault, Map, Node, Scalar, as_mapp
 from airconditioner.source.scalars import plain_value
 from airconditioner.source.yaml_text import Composer
 
-_KEY = r"[\w.][\w./{}-]*:\s"
+_SPACE = r"[ \t\r\n]"  # To YAML, a no-break space is a letter.
+_KEY = rf"[\w.][\w./{{}}-]*:{_SPACE}"
 _BEFORE_KEY = re.compile(rf"\n(?={_KEY})")
 _PREAMBLE = re.compile(r"(?:(?: *#.*| *\r?|--- *\r?)\n)*")
 # A line that starts with anything else may be a key of another form, or end the document.
-_OTHER_LINE = re.compile(rf"\n(?![ #\r\n\]}}]|-\s|{_KEY}|\Z)")
-# Anchors and aliases depend on their order, and `!remove` decides whether there is an entry.
-_READ_AT_ONCE = re.compile(r"[&*!](?:(?<![^\s\[{,:?].)(?<!!)[\w-]|remove)")
+_OTHER_LINE = re.compile(rf"\n(?![ #\r\n\]}}]|-{_SPACE}|{_KEY}|\Z)")
+# Anchors and aliases depend on their order, and `!remove`, which may hold %-escapes, decides whether there is an entry.
+_READ_AT_ONCE = re.compile(r"[&*!](?:(?<![^\s\[{,:?].)(?<!!)[\w-]|remove|(?<=!)\S{0,20}%)")
 _MOST_BRACKETS = 1000  # The parser slows with the square of their depth, and only composing stops it early.
 
 
