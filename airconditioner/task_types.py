@@ -118,9 +118,9 @@ class Registry:
 
     @cached_property
     def _installed(self) -> dict[str, TaskType]:
-        from importlib.metadata import entry_points  # It reads every package's metadata, so only when needed.
+        from airconditioner.plugins import offered  # It reads every package's metadata, so only when needed.
 
-        found = entry_points(group=ENTRY_POINT_GROUP)
+        found = offered(ENTRY_POINT_GROUP).values()
         return {point.name: TaskType(f"{point.module}.{point.attr}") for point in found if point.name not in CLASSIC}
 
 

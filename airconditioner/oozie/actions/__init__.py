@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from importlib.metadata import EntryPoint
 
 from airconditioner.diagnostics import Misread, suggest
 from airconditioner.oozie.actions import files, hadoop, programs, remote  # noqa: F401 (They fill BUILT_IN.)
 from airconditioner.oozie.actions.action import Action
 from airconditioner.oozie.actions.built_in import BUILT_IN, Mapper
 from airconditioner.oozie.elements import Element
+from airconditioner.plugins import offered
 
 __all__ = ["Action", "Mapper", "Mappers"]
 
@@ -42,7 +43,5 @@ class Mappers:
         return mapper
 
     @cached_property
-    def _installed(self) -> dict[str, Any]:
-        from importlib.metadata import entry_points
-
-        return {point.name: point for point in entry_points(group=ENTRY_POINT_GROUP)}
+    def _installed(self) -> dict[str, EntryPoint]:
+        return offered(ENTRY_POINT_GROUP)
