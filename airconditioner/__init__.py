@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from airconditioner.builder import DAGBuilder, system_task_types
+    from airconditioner.builder import DAGBuilder
     from airconditioner.diagnostics import (
         AirconditionerException,
         DependencyException,
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         NoTaskException,
         TaskTypeException,
     )
+    from airconditioner.system_types import system_task_types
     from airconditioner.xml_avro.conversion import xml_to_avro
     from airconditioner.xml_avro.errors import ConversionException
 
@@ -30,7 +31,7 @@ __all__ = [
 _MODULES = {
     "ConversionException": "xml_avro.errors",
     "DAGBuilder": "builder",
-    "system_task_types": "builder",
+    "system_task_types": "system_types",
     "xml_to_avro": "xml_avro.conversion",
 }
 

@@ -4,27 +4,83 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, MutableMapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, MutableMapping
+from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from airconditioner.diagnostics import GameException, Place, Problem, Source, exception_for
-from airconditioner.model.project import Project
-from airconditioner.model.tasks import NO_TASK
-from airconditioner.resolve.catalogue import list_games
+from airconditioner.model.project import FindGuests, Guests, Project
 from airconditioner.shards import Shard
-from airconditioner.source.documents import ENVIRONMENT_VARIABLE, holds_yaml, read_conf, read_folder
+from airconditioner.source.documents import ENVIRONMENT_VARIABLE, read_conf, read_folder
 from airconditioner.source.steadiness import again_if_changed
-from airconditioner.task_types import CLASSIC, CustomType, Registry
+from airconditioner.task_types import CustomType, Registry
 
 if TYPE_CHECKING:
     from airconditioner.oozie.actions import Mapper
     from airconditioner.runtime.compat import DAG
     from airconditioner.runtime.compiler import Compiler
 
-# The command line sets this while it runs a DAG file, to learn which builders the file makes.
-made_builders: ContextVar[list[DAGBuilder] | None] = ContextVar("made_builders", default=None)
+
+class Blueprint(NamedTuple):
+    """Where a project is, and what it is built with. The command line works from these too."""
+
+    registry: Registry
+    dag_file: Path | None
+    folder: Path | None = None
+    environment: str | None = None
+    conf: Mapping[str, Any] | None = None
+    find_guests: FindGuests | None = None
+
+    def project(self, *, on_demand: bool = False) -> Project:
+        """Reads it anew."""
+        if self.folder is None:
+            return Project(read_conf(self.conf or {}), self.find_guests)
+        environment = self.environment or os.environ.get(ENVIRONMENT_VARIABLE)
+        return Project(read_folder(self.folder, environment, on_demand=on_demand), self.find_guests)
+
+    def compiler(self, *, on_demand: bool = False) -> Compiler:
+        from airconditioner.runtime.compiler import Compiler
+
+        return Compiler(self.project(on_demand=on_demand), self.registry, self.dag_file)
+
+
+class Usage:
+    """What a DAG file asks of one builder."""
+
+    def __init__(self, blueprint: Blueprint, shards: int = 1) -> None:
+        self.blueprint = blueprint
+        self.shards = shards
+        self.requests: list[list[str] | None] = []
+
+    def has_built(self, game: str) -> bool:
+        """False if each call of `build` left the game out."""
+        return not self.requests or any(wanted is None or game in wanted for wanted in self.requests)
+
+
+_recorded: ContextVar[list[Usage] | None] = ContextVar("recorded", default=None)
+
+
+@contextmanager
+def recording() -> Iterator[list[Usage]]:
+    """One for each builder that is made meanwhile."""
+    usages: list[Usage] = []
+    token = _recorded.set(usages)
+    try:
+        yield usages
+    finally:
+        _recorded.reset(token)
+
+
+def oozie_guests(
+    path: Path, properties: Mapping[str, object] | None = None, actions: Mapping[str, Mapper] | None = None
+) -> FindGuests:
+    def find(taken: Collection[str]) -> Guests:
+        from airconditioner.oozie.estate import Estate
+
+        return Estate(path, properties, actions, taken=taken)
+
+    return find
 
 
 class DAGBuilder:
@@ -59,17 +115,13 @@ class DAGBuilder:
         if oozie_path is None and (oozie_properties or oozie_actions):
             raise TypeError("oozie_properties and oozie_actions need oozie_path")
         caller = Path(sys._getframe(1).f_globals.get("__file__") or "")
-        self._dag_file = caller.absolute() if caller.is_file() else None
-        here = self._dag_file.parent if self._dag_file else Path.cwd()
-        self._conf = conf
-        self._folder = None if yaml_path is None else here / yaml_path
-        self._oozie = None if oozie_path is None else (here / oozie_path, oozie_properties, oozie_actions)
-        self._registry = Registry(custom_task_types)
-        self._environment = environment
-        self.shards = 1  # For the command line; not a public interface.
-        self._requests: list[list[str] | None] = []
-        if (made := made_builders.get()) is not None:
-            made.append(self)
+        dag_file = caller.absolute() if caller.is_file() else None
+        here = dag_file.parent if dag_file else Path.cwd()
+        folder = None if yaml_path is None else here / yaml_path
+        guests = None if oozie_path is None else oozie_guests(here / oozie_path, oozie_properties, oozie_actions)
+        self._usage = Usage(Blueprint(Registry(custom_task_types), dag_file, folder, environment, conf, guests))
+        if (recorded := _recorded.get()) is not None:
+            recorded.append(self._usage)
 
     def build(
         self,
@@ -90,80 +142,18 @@ class DAGBuilder:
         from airconditioner.runtime.loading import load_dags
 
         wanted = None if dag_ids is None else [dag_ids] if isinstance(dag_ids, str) else list(dag_ids)
-        self._requests.append(wanted)
+        self._usage.requests.append(wanted)
         share = Shard.of((0, 1) if shard is None else shard)
-        self.shards = share.total
+        self._usage.shards = share.total
+        blueprint = self._usage.blueprint
         isolate = target is not None and not strict
         # The first shard reads everything, so that the mistakes that reach no game are logged too.
         needs_few = wanted is not None or get_parsing_context().dag_id is not None or (isolate and share.number > 0)
         with building():
             dags = again_if_changed(
-                self._folder, lambda: load_dags(self.compiler(on_demand=needs_few), wanted, share, isolate=isolate)
+                blueprint.folder,
+                lambda: load_dags(blueprint.compiler(on_demand=needs_few), wanted, share, isolate=isolate),
             )
         if target is not None:
             target.update(dags)
         return dags
-
-    @classmethod
-    def at(cls, path: Path, environment: str | None = None) -> DAGBuilder:
-        """As if a DAG file beside the YAML or XML had made it. For the command line; not a public interface."""
-        path = path.absolute()
-        if path.is_file() and path.suffix.lower() != ".xml":
-            place = Place(Source(str(path), GameException))
-            hint = "name the folder that holds games.yaml, or an Oozie application"
-            raise exception_for([Problem(place, "this is no folder and no DAG file that this command can read", hint)])
-        is_oozie = path.is_file() or not (holds_yaml(path) or next(path.rglob("*.xml"), None) is None)
-        if is_oozie and environment and environment != os.environ.get(ENVIRONMENT_VARIABLE):
-            place = Place(Source(str(path), GameException))
-            raise exception_for([Problem(place, "Oozie applications have no environments", "leave out --env")])
-        builder = cls(oozie_path=path) if is_oozie else cls(yaml_path=path, environment=environment)
-        builder._dag_file = path.resolve().parent / "dags.py"
-        return builder
-
-    def has_built(self, game: str) -> bool:
-        """False if each call of `build` left the game out. For the command line; not a public interface."""
-        return not self._requests or any(wanted is None or game in wanted for wanted in self._requests)
-
-    def compiler(self, *, on_demand: bool = False) -> Compiler:
-        """For the command line; not a public interface."""
-        from airconditioner.runtime.compiler import Compiler
-
-        return Compiler(self.project(on_demand=on_demand), self._registry, self._dag_file)
-
-    def project(self, *, on_demand: bool = False) -> Project:
-        """Reads it anew. For the command line; not a public interface."""
-        if self._folder is None:
-            documents = read_conf(self._conf or {})
-        else:
-            environment = self._environment or os.environ.get(ENVIRONMENT_VARIABLE)
-            documents = read_folder(self._folder, environment, on_demand=on_demand)
-        if self._oozie is None:
-            return Project(documents)
-        from airconditioner.oozie.estate import Estate
-
-        return Project(documents, Estate(*self._oozie, taken=list_games(Project(documents))))
-
-
-class _SystemTaskTypes(Mapping[str, type | None]):
-    """The eight classic types and their operators, each imported when it is looked up. `none` has no operator."""
-
-    def __getitem__(self, name: str) -> type | None:
-        if name == NO_TASK:
-            return None
-        path = str(CLASSIC[name].operator)
-        from airconditioner.runtime.compat import load
-
-        operator: type = load(path)
-        return operator
-
-    def __contains__(self, name: object) -> bool:
-        return name == NO_TASK or name in CLASSIC
-
-    def __iter__(self) -> Iterator[str]:
-        return iter([*CLASSIC, NO_TASK])
-
-    def __len__(self) -> int:
-        return len(CLASSIC) + 1
-
-
-system_task_types: Mapping[str, type | None] = _SystemTaskTypes()

@@ -7,7 +7,7 @@ import pytest
 from airconditioner import AirconditionerException, DAGBuilder
 from airconditioner.diagnostics import render
 from airconditioner.runtime.compiler import round_trip
-from tests.support.projects import GAME, ROOT, airconditioner, check, write, write_project
+from tests.support.projects import GAME, ROOT, airconditioner, check, compiler_of, write, write_project
 
 FILES = {
     "games": """\
@@ -238,7 +238,7 @@ VALUES = [
 
 def test_whatever_builds_is_accepted_by_airflow(tmp_path):
     """Each argument of the DAG and of BaseOperator, with values of every kind. A refusal would fail the file."""
-    lowering = DAGBuilder(yaml_path=write_project(tmp_path)).compiler().lowering
+    lowering = compiler_of(write_project(tmp_path)).lowering
     lines = [f"{name}: {value}" for name in sorted(lowering.dag_arguments.names) for value in VALUES]
     lines += [
         f"clusters: {{all: {{{name}: {value}}}}}" for name in sorted(lowering.binder.base.names) for value in VALUES

@@ -172,6 +172,40 @@ def test_diff_ignores_what_changes_no_dag(tmp_path):
     assert invoke("diff", STUDIO, edited).output == "no changes in 5 DAGs\n"
 
 
+def test_diff_tells_of_pools(tmp_path):
+    old, new = write_project(tmp_path / "old"), write_project(tmp_path / "new")
+    write(old, "pools.yaml", "db: {slots: 4}\ngone: {slots: 1}\nsame: {slots: 2}")
+    write(new, "pools.yaml", "db: {slots: 8}\nsame: {slots: '2', include_deferred: yes}\napi: {slots: 3}")
+    assert invoke("diff", old, new).output.splitlines() == [
+        "pools",
+        "  ~ pool db: slots: 4 -> 8",
+        "  - pool gone is removed",
+        "  + a new pool api, with slots: 3",
+        "",
+        "no changes in 1 DAG",
+    ]
+    write(new, "pools.yaml", "db: {slots: many}")
+    refused = invoke("diff", old, new)
+    assert (refused.exit_code, "must be a whole number" in refused.output, "removed" in refused.output) == (
+        1,
+        True,
+        False,
+    )
+
+
+@pytest.mark.parametrize("script", ["load.sh", "größe.sh"])
+def test_diff_sees_the_script_of_an_oozie_action(tmp_path, script):
+    workflow = f"""
+        <workflow-app name="wf"><start to="a"/><end name="end"/><kill name="stop"><message>no</message></kill>
+        <action name="a"><shell><exec>{script}</exec><file>{script}</file></shell>
+        <ok to="end"/><error to="stop"/></action>
+        </workflow-app>"""
+    for version in ("old", "new"):
+        write(tmp_path / version, "app/workflow.xml", workflow)
+        write(tmp_path / version, f"app/{script}", f"echo {version}")
+    assert f"~ a: the content of app/{script}" in invoke("diff", tmp_path / "old", tmp_path / "new").output
+
+
 def test_diff_against_a_git_revision(tmp_path):
     def git(*arguments):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]

@@ -24,9 +24,9 @@ def command(path: Path, strict: bool, env: str | None, output_format: str) -> No
         from airconditioner.runtime.checking import check_project
 
         try:
-            for builder in open_path(path, env).builders:
-                compiler = builder.compiler()
-                check_project(compiler, report, builder.shards)
+            for usage in open_path(path, env).usages:
+                compiler = usage.blueprint.compiler()
+                check_project(compiler, report, usage.shards)
                 games += len(compiler.resolver.games)
         except AirconditionerException as error:
             report.add(error.problems)

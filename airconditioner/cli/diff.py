@@ -16,6 +16,7 @@ from airconditioner.cli.output import count, show_problems
 from airconditioner.cli.plans import Planned, plan_games
 from airconditioner.cli.revisions import folder_at
 from airconditioner.cli.views import View, Viewer, shown
+from airconditioner.diagnostics import Problems, in_order
 
 _ABSENT = object()
 
@@ -36,7 +37,8 @@ def command(paths: tuple[Path, ...], base: str | None, env: str | None, output_f
     if len(paths) != (1 if base else 2):
         raise click.UsageError("give OLD and NEW, or PATH and --base")
     new = plan_games(paths[-1], env)
-    show_problems(new.problems)
+    pools = _pools(new, new.problems)
+    show_problems(in_order(new.problems))
     if new.problems.errors:
         raise SystemExit(1)
     with folder_at(paths[0], base) if base else nullcontext(paths[0]) as folder:
@@ -50,6 +52,8 @@ def command(paths: tuple[Path, ...], base: str | None, env: str | None, output_f
     for game in {**before, **dict.fromkeys(sorted(was_broken)), **after}:
         for change in _changes(before.get(game), after.get(game), was_broken=game in was_broken):
             games_by_change.setdefault(change, []).append(game)
+    old_pools = _pools(old, Problems()) if old else {}
+    games_by_change.update((change, []) for change in _pool_changes(old_pools, pools))
     if output_format == "json":
         changes = [{**change._asdict(), "games": games} for change, games in games_by_change.items()]
         click.echo(json.dumps({"changes": changes}, indent=2))
@@ -58,17 +62,27 @@ def command(paths: tuple[Path, ...], base: str | None, env: str | None, output_f
 
 
 def _views(planned: Planned) -> dict[str, View]:
-    viewer, files = Viewer(), NamedFiles(planned.resolver.project.folder or Path())
+    viewer, files = Viewer(), NamedFiles(planned.resolver)
     views = {game: viewer.dag(plan) for game, plan in planned.plans.items()}
     for game, plan in planned.plans.items():
         for task, contents in files.of_tasks(plan):
             views[game]["tasks"][task]["files"] = contents
-        if (guests := planned.resolver.project.guests) and game in planned.resolver.guests:
-            for task in views[game]["tasks"].values():
-                arguments = json.dumps(task["args"], default=repr)
-                named = {name: path for name, path in guests.files(game).items() if path.name in arguments}
-                task.update({"files": {name: path.read_bytes() for name, path in named.items()}} if named else {})
     return views
+
+
+def _pools(planned: Planned, problems: Problems) -> dict[str, View]:
+    return {name: pool._asdict() for name, pool in planned.resolver.project.read_pools(problems).items()}
+
+
+def _pool_changes(old: dict[str, View], new: dict[str, View]) -> Iterator[Change]:
+    for name in {**old, **new}:
+        if name not in new:
+            yield Change("-", "", f"pool {name} is removed")
+        elif name not in old:
+            yield Change("+", "", f"a new pool {name}, with slots: {new[name]['slots']}")
+        else:
+            for key in new[name]:
+                yield from _differences("", f"pool {name}: {key}", old[name][key], new[name][key])
 
 
 def _changes(old: View | None, new: View | None, *, was_broken: bool) -> Iterator[Change]:
@@ -126,12 +140,12 @@ def _differences(task: str, path: str, old: Any, new: Any) -> Iterator[Change]:
 
 
 def _lines(games_by_change: dict[Change, list[str]], total: int) -> Iterator[str]:
-    """A change is told once, under all the DAGs that it touches."""
+    """A change is told once, under all the DAGs that it touches. That of a pool touches none."""
     by_games: dict[tuple[str, ...], list[Change]] = {}
     for change, games in games_by_change.items():
         by_games.setdefault(tuple(games), []).append(change)
     for touched, changes in sorted(by_games.items(), key=lambda item: -len(item[0])):
-        yield ", ".join(touched)
+        yield ", ".join(touched) or "pools"
         yield from (f"  {sign} {f'{task}: ' if task else ''}{text}" for sign, task, text in changes)
         yield ""
     changed = len({game for games in by_games for game in games})

@@ -30,29 +30,25 @@ def command(path: Path, out: Path, env: str | None) -> None:
         from airconditioner.export.dag_file import dag_file
         from airconditioner.runtime.compiler import building
 
-        for builder in open_path(path, env).builders:
-            compiler = builder.compiler()
+        for usage in open_path(path, env).usages:
+            compiler = usage.blueprint.compiler()
             projects.append(compiler.project)
             folder, extensions = compiler.project.folder, set[str]()
-            named_files = NamedFiles(folder) if folder else None
+            named_files = NamedFiles(compiler.resolver)
             report.add(compiler.project.faults)
-            for game in filter(builder.has_built, compiler.resolver.games):
+            for game in filter(usage.has_built, compiler.resolver.games):
                 with building():
                     problems, spec, dag = compiled = compiler.compile(game)
                     compiler.vouch(compiled)
                 if spec and dag and not problems.errors:
-                    if compiler.project.guests and game in compiler.resolver.guests:
-                        files.update(compiler.project.guests.files(game))
+                    files.update(named_files.of_game(spec.plan))
+                    if compiler.resolver.files_of_guest(game) is not None:
                         spec.kwargs.pop("template_searchpath")  # Its files now lie beside it.
                     with problems.noting():
                         files[_file_name(game, files)] = dag_file(
                             spec, compiler.lowering.binder.installed, folder
                         ).encode()
                     extensions.update(extension for task in dag.tasks for extension in task.template_ext)
-                    for _, named in (
-                        named_files.of_tasks(spec.plan) if named_files and game not in compiler.resolver.guests else ()
-                    ):
-                        files.update(named)
                     games += 1
                 report.add(problems, game)
             files.update([*_templates(folder, tuple(extensions), out), *_modules(folder)] if folder else ())

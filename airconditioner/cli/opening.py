@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 
 import click
 
-from airconditioner.builder import DAGBuilder, made_builders
+from airconditioner.builder import Usage, recording
+from airconditioner.cli.paths import blueprint_at
 from airconditioner.diagnostics import AirconditionerException, GameException, Place, Problem, Source, exception_for
 from airconditioner.shards import shards_stated_in
 from airconditioner.source.documents import ENVIRONMENT_VARIABLE
@@ -26,7 +27,7 @@ PARSING_CONTEXT = ("_AIRFLOW_PARSING_CONTEXT_DAG_ID", "_AIRFLOW_PARSING_CONTEXT_
 class Opened(NamedTuple):
     """`names` are the globals of a DAG file that ran to its end."""
 
-    builders: list[DAGBuilder]
+    usages: list[Usage]
     names: dict[str, Any]
 
 
@@ -53,34 +54,25 @@ def open_path(path: Path, environment: str | None) -> Opened:
         os.environ.pop(name, None)
     sys.path += [str(path.resolve().parent), str(Path.cwd())]
     if path.suffix != ".py" or path.is_dir():
-        builder = DAGBuilder.at(path, environment)
-        builder.shards = shards_stated_in([*path.glob("*.py"), *path.parent.glob("*.py")])
-        return Opened([builder], {})
+        shards = shards_stated_in([*path.glob("*.py"), *path.parent.glob("*.py")])
+        return Opened([Usage(blueprint_at(path, environment), shards)], {})
     if environment:
         os.environ[ENVIRONMENT_VARIABLE] = environment
     source = Source(str(path), GameException)
-    builders: list[DAGBuilder] = []
-    token = made_builders.set(builders)
     logging.getLogger("airconditioner").addFilter(lambda _: False)  # The command reports problems itself.
-    try:
-        names = runpy.run_path(str(path), run_name=path.stem)
-    except AirconditionerException:
-        if not builders:
-            raise
-        names = {}
-    except (Exception, SystemExit) as error:
-        raise exception_for([_crash(error, path, source)]) from None
-    finally:
-        made_builders.reset(token)
-    if not builders:
-        raise exception_for(
-            [
-                Problem(
-                    Place(source), "this file makes no DAGBuilder", "name a YAML folder, or the DAG file that builds it"
-                )
-            ]
-        )
-    return Opened(builders, names)
+    with recording() as usages:
+        try:
+            names = runpy.run_path(str(path), run_name=path.stem)
+        except AirconditionerException:
+            if not usages:
+                raise
+            names = {}
+        except (Exception, SystemExit) as error:
+            raise exception_for([_crash(error, path, source)]) from None
+    if not usages:
+        hint = "name a YAML folder, or the DAG file that builds it"
+        raise exception_for([Problem(Place(source), "this file makes no DAGBuilder", hint)])
+    return Opened(usages, names)
 
 
 def _crash(error: BaseException, path: Path, source: Source) -> Problem:

@@ -8,8 +8,8 @@ from datetime import UTC
 from pathlib import Path
 from typing import NamedTuple
 
-from airconditioner.builder import DAGBuilder
 from airconditioner.cli.output import show_problems
+from airconditioner.cli.paths import blueprint_at
 from airconditioner.diagnostics import Problems, Report, exception_for
 from airconditioner.plan import DagPlan
 from airconditioner.resolve.resolver import Resolver
@@ -26,7 +26,7 @@ class Planned(NamedTuple):
 def plan_games(folder: Path, environment: str | None, games: Sequence[str] = ()) -> Planned:
     """Dates without a zone are read as UTC, since Airflow's setting is not known here."""
     gc.disable()  # A command is short-lived, and what it allocates stays in use.
-    resolver = Resolver(DAGBuilder.at(folder, environment).project(on_demand=bool(games)), UTC)
+    resolver = Resolver(blueprint_at(folder, environment).project(on_demand=bool(games)), UTC)
     resolver.require(list(games))
     report = Report()
     if not games:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
-from airconditioner.builder import DAGBuilder
 from airconditioner.cli import options
 from airconditioner.cli.output import count
+from airconditioner.cli.paths import blueprint_at
 from airconditioner.cli.writing import write_files
 from airconditioner.diagnostics import Problems, exception_for, quote
 from airconditioner.model.pools import Pool
@@ -23,7 +23,7 @@ from airconditioner.model.project import Project
 @options.environment
 def command(path: Path, out: Path | None, env: str | None) -> None:
     """Write pools.yaml as JSON for `airflow pools import`, to OUT or to the terminal."""
-    project = DAGBuilder.at(path, env).project()
+    project = blueprint_at(path, env).project()
     pools = pools_of([project])
     if not project.lists_pools:
         raise click.ClickException(f"{path} has no pools.yaml")

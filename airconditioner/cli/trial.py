@@ -74,8 +74,8 @@ def _build(progress: Progress, path: Path, game: str, environment: str | None) -
     from airconditioner.runtime.compiler import building
     from airconditioner.runtime.trial import triggered_dags
 
-    builders, names = open_path(path, environment)
-    compilers = [builder.compiler() for builder in builders]
+    usages, names = open_path(path, environment)
+    compilers = [usage.blueprint.compiler() for usage in usages]
     compiler_of = {other: compiler for compiler in compilers for other in compiler.resolver.games}
     compiler_of.get(game, compilers[0]).resolver.require([game])
     in_file = {dag.dag_id: dag for dag in names.values() if isinstance(dag, DAG)}  # It may have added to a game.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -39,12 +39,15 @@ class Guests(Protocol):
         """Those that its tasks need, by their path in the project."""
 
 
+FindGuests = Callable[[Collection[str]], Guests]  # Given the ids that are taken.
+
+
 class Project:
     """Each look-up adds the problems of what it touched to the caller's list, however often it is asked."""
 
-    def __init__(self, documents: Documents, guests: Guests | None = None) -> None:
+    def __init__(self, documents: Documents, find_guests: FindGuests | None = None) -> None:
         self.folder = documents.folder
-        self.guests = guests
+        self.find_guests = find_guests
         self.faults = Problems(documents.faults)
         self.unreadable_overlay = Problems()
         self.games = self._section(documents, "games", merge_games)

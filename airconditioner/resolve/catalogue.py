@@ -11,7 +11,7 @@ from typing import NamedTuple
 from airconditioner.diagnostics import Misread, Problem, Problems, quote, suggest
 from airconditioner.model.base import NOTHING, read_names
 from airconditioner.model.games import merge_games, with_one_home_each
-from airconditioner.model.project import Project, is_hidden
+from airconditioner.model.project import Guests, Project, is_hidden
 from airconditioner.names import DEFAULT
 from airconditioner.source import limits
 from airconditioner.source.nodes import Entry, Map, Node, as_list, as_mapping, as_name, mismatch, text_node
@@ -49,8 +49,8 @@ def list_games(project: Project) -> dict[str, Listing]:
     return games
 
 
-def list_guests(project: Project) -> dict[str, Listing]:
-    places = project.guests.places if project.guests else {}
+def list_guests(guests: Guests | None) -> dict[str, Listing]:
+    places = guests.places if guests else {}
     return {game: Listing(Entry(text_node(game, place), NOTHING)) for game, place in places.items()}
 
 

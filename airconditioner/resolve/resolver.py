@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from datetime import tzinfo
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from airconditioner.diagnostics import GameException, Place, Problem, Problems, exception_for, listing, quote, suggest
@@ -36,8 +38,10 @@ class Resolver:
     def __init__(self, project: Project, zone: tzinfo) -> None:
         self.project = project
         self.zone = zone
-        self.guests = list_guests(project)
-        self.games = {**list_games(project), **self.guests}
+        own = list_games(project)
+        self._guests = project.find_guests(own) if project.find_guests else None
+        self._guest_games = list_guests(self._guests)
+        self.games = {**own, **self._guest_games}
 
     def plan(self, game: str, problems: Problems) -> DagPlan | None:
         """With errors the plan is partial, and good only for finding more of them."""
@@ -55,6 +59,10 @@ class Resolver:
 
     def draft(self, game: str, problems: Problems) -> Draft | None:
         return self.project.once(("game", game, self.zone), lambda found: self._draft(game, found), problems)
+
+    def files_of_guest(self, game: str) -> Mapping[str, Path] | None:
+        """By their path in the project. None for a game of the YAML, whose files only its arguments name."""
+        return self._guests.files(game) if self._guests and game in self._guest_games else None
 
     def require(self, games: list[str]) -> None:
         """Raises for names that are no game."""
@@ -75,8 +83,8 @@ class Resolver:
 
     def _draft(self, game: str, problems: Problems) -> Draft | None:
         project, listed = self.project, self.games[game]
-        if project.guests and game in self.guests:
-            project = Project(project.guests.documents(game))
+        if self._guests and game in self._guest_games:
+            project = Project(self._guests.documents(game))
             listed = list_games(project)[game]
             problems += project.faults
         problems += listed.problems

@@ -42,14 +42,21 @@ def airconditioner(*arguments, **options):
     return done
 
 
+def compiler_of(folder, **options):
+    from airconditioner.builder import DAGBuilder, recording
+
+    with recording() as usages:
+        DAGBuilder(yaml_path=folder, **options)
+    return usages[0].blueprint.compiler()
+
+
 def check(folder, **options):
     """The problems that `airconditioner check` finds, without the cost of a new process."""
-    from airconditioner import DAGBuilder
     from airconditioner.diagnostics import Report
     from airconditioner.runtime.checking import check_project
 
     report = Report()
-    check_project(DAGBuilder(yaml_path=folder, **options).compiler(), report)
+    check_project(compiler_of(folder, **options), report)
     return report.problems
 
 
