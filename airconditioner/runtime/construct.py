@@ -10,7 +10,7 @@ from typing import Any
 
 from airconditioner.diagnostics import Misread, Place, Problem, Problems
 from airconditioner.lower.specs import Call, DagSpec, Pull, Ref, TaskSpec
-from airconditioner.runtime.compat import DAG, Param, XComArg
+from airconditioner.runtime.compat import DAG, Param, ParamsDict, XComArg
 from airconditioner.runtime.params import attach_params
 from airconditioner.runtime.replicas import Replicas
 from airconditioner.secrets import is_secret, mask_values
@@ -44,6 +44,8 @@ def construct(spec: DagSpec, replicas: Replicas, problems: Problems) -> DAG | No
 
         params = without_bad_params(params, scheduled=dag.timetable.can_be_scheduled, problems=problems)
     try:
+        if dag.timetable.can_be_scheduled:  # Objects from `conf` must then have valid defaults.
+            ParamsDict({name: value for name, value in params.items() if isinstance(value, Param)}).validate()
         attach_params(dag, _made(params))
         if not problems.errors and len(dag.task_dict) >= len(spec.tasks):
             _connect(dag, spec.tasks)

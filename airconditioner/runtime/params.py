@@ -67,10 +67,7 @@ class TaskParams(ParamsDict):
 
 def attach_params(dag: DAG, params: dict[str, Any]) -> None:
     """Call it after the last task is made: Airflow copies the DAG's params into each new task."""
-    if any(isinstance(value, Param) for value in params.values()):
-        dag.params = ParamsDict(params)  # As a whole, so that Airflow checks them.
-    else:
-        dag.params.update(params)  # A plain value has no rule, and jsonschema is slow to find that out.
+    dag.params.update(params)  # They are checked by now. Assigning them as a whole would check each again.
     shared = dict(dag.params.items())
     for task in dag.tasks:
         own = dict(task.params.items()) if task.params else {}

@@ -11,14 +11,16 @@ from airconditioner.secrets import is_secret
 # What Airflow's trigger form reads, and JSON Schema's words that validate nothing.
 _FORM_KEYWORDS = {"default", "description", "description_md", "title", "section", "values_display", "examples"}
 _DEPENDENT_KEYWORDS = {"then", "else", "minContains", "maxContains", "$defs", "custom_html_form"}
+_found_sound: set[str] = set()  # Games share their params, and jsonschema is slow.
 
 
 def without_bad_params(params: dict[str, Any], *, scheduled: bool, problems: Problems) -> dict[str, Any]:
     sound = {}
     for name, value in params.items():
         with problems.noting():
-            if isinstance(value, Call):
+            if isinstance(value, Call) and (key := repr((value.kwargs, scheduled))) not in _found_sound:
                 _check(name, value, scheduled)
+                _found_sound.add(key)
             sound[name] = value
     return sound
 
