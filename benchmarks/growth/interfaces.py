@@ -9,6 +9,8 @@ import traceback
 from contextlib import suppress
 from functools import partial
 
+import yaml
+
 from airconditioner import DAGBuilder, xml_to_avro
 from airconditioner.cli import main
 from airconditioner.runtime.compat import load
@@ -48,7 +50,12 @@ def _of_any_project(folder, out, status, **paths):
 
 
 def of_yaml(folder, out, *, broken):
-    return _of_any_project(folder, out, int(broken), yaml_path=folder)
+    calls = _of_any_project(folder, out, int(broken), yaml_path=folder)
+    texts = {path.stem: path.read_text() for path in folder.glob("*.yaml")}
+    if "tasks" in texts and not any("!" in text for text in texts.values()):  # A mapping has no tags.
+        conf = {name: yaml.load(text, yaml.CSafeLoader) for name, text in texts.items()}
+        calls["build from `conf`"] = partial(build, conf=conf)
+    return calls
 
 
 def of_oozie(folder, out, *, broken):

@@ -164,6 +164,24 @@ def variants(size, rng):
     return files
 
 
+def custom_types(size, rng):
+    """A class and a factory of the user's, in games that share them and twenty params."""
+    kinds = ["jobs.Job", "jobs.job"]
+    tasks = [f"t{n}: {{type: {rng.choice(kinds)}, table: t{n}}}" for n in range(10)]
+    values = ", ".join(f"p{n}: {rng.choice([n, f'!param {{default: {n}, minimum: 0}}'])}" for n in range(20))
+    files = _one_game(tasks, _chain(10))
+    files["games.yaml"] = [
+        DEFAULT,
+        f"g{{n}}: {{clusters: all, params: {{{values}}}, matrix: {{n: {list(range(size))}}}}}",
+    ]
+    files["jobs.py"] = [
+        "from airconditioner.runtime.compat import BaseOperator",
+        "class Job(BaseOperator):\n    def __init__(self, table, **kwargs):\n        super().__init__(**kwargs)",
+        "def job(table, **kwargs):\n    return Job(table=table, **kwargs)",
+    ]
+    return files
+
+
 # Title: the shape, and its large size.
 SHAPES = {
     "tasks in one DAG": (one_dag, 5000),
@@ -180,5 +198,6 @@ SHAPES = {
     "delays and dates": (delays, 2000),
     "games that wait for others": (waits, 1000),
     "clusters with own tasks": (own_tasks, 1000),
+    "games with custom types": (custom_types, 200),
     "variants of one task": (variants, 2000),
 }
