@@ -126,8 +126,11 @@ def test_values_from_the_trigger_form_reach_the_task_of_a_broken_games_neighbour
     form.get_by_role("checkbox", name="loudly").press("Space")
     form.locator("[name=element_name]").fill("Berlin")
     form.locator("[name=element_year]").fill("2030")
-    form.get_by_role("button", name="Trigger", exact=True).click()
+    # The guard on requests lets them pass only while the test is inside a call to Playwright.
+    with page.expect_response(lambda response: response.request.method == "POST") as posted:
+        form.get_by_role("button", name="Trigger", exact=True).click()
 
+    assert posted.value.ok, posted.value.text()
     (run,) = airflow.finished("greeting")
     assert run.state == "success"
     page.goto(f"/dags/greeting/runs/{run.id}/tasks/greet/xcom")
