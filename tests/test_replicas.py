@@ -72,7 +72,8 @@ def test_a_copied_operator_equals_a_constructed_one_and_shares_nothing(tmp_path,
     ("difference", "attribute", "value"),
     [
         ("default_args: {owner: you}", "owner", "you"),
-        ("overrides: {a: {op_args: [true]}}", "op_args", [True]),
+        ("overrides: {a: {op_args: [true, 0.0]}}", "op_args", [True, 0.0]),
+        ("overrides: {a: {op_args: [1, -0.0]}}", "op_args", [1, -0.0]),
         ("overrides: {a: {python_callable: os.getpid}}", "python_callable", os.getpid),
         ("clusters: {all: {queue: slow}}", "queue", "slow"),
     ],
@@ -82,7 +83,7 @@ def test_a_game_that_differs_gets_no_copy_of_the_others(tmp_path, difference, at
         "default: {platform: ios, default_args: {owner: me, start_date: 2026-01-01}, clusters: all}\n"
         f"first:\nsecond:\nthird: {{{difference}}}\nfourth:"
     )
-    folder = write_project(tmp_path, "a: {type: python, python_callable: os.getcwd, op_args: [1]}", games)
+    folder = write_project(tmp_path, "a: {type: python, python_callable: os.getcwd, op_args: [1, 0.0]}", games)
     found = {
         game: repr(getattr(dag.get_task("a"), attribute)) for game, dag in DAGBuilder(yaml_path=folder).build().items()
     }

@@ -111,10 +111,10 @@ def _fresh(value: Any) -> Any:
 
 
 def _fingerprint(value: Any) -> Hashable:
-    """With each value's type, since 1 equals True. None if it holds any object that is made or given."""
+    """Tells 1 from True and 0.0 from -0.0, which are equal. None if it holds any object that is made or given."""
     kind = type(value)
     if kind in _ATOMS:
-        return kind.__name__, value
+        return kind.__name__, repr(value) if kind is float else value
     if kind is Ref:
         return id(value.target) if callable(value.target) else None
     if kind is dict:
