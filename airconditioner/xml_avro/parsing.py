@@ -10,6 +10,7 @@ from lxml import etree
 from lxml.etree import _Element
 
 from airconditioner.xml_avro.finding import Finder
+from airconditioner.xml_avro.line_ends import CDATA_KEEPS_RETURNS, LineEnds
 from airconditioner.xml_avro.positions import BLANKS, Extent
 
 RECORD_BYTES = 10_000_000
@@ -133,6 +134,7 @@ class Stream:
 
     def __init__(self, root_tag: str, finder: Finder, take: Take, huge: bool) -> None:
         self._parser = new_parser(huge, events=("start",), tag=root_tag)
+        self._line_ends = LineEnds() if CDATA_KEEPS_RETURNS else None
         self._finder = finder
         self._take = take
         self._huge = huge
@@ -141,6 +143,7 @@ class Stream:
         self._bytes_since = self._feeds_since = 0
 
     def feed(self, data: bytes) -> None:
+        data = self._mended(data)
         for start in range(0, len(data), _FEED_BYTES):
             some = data[start : start + _FEED_BYTES]
             feed(self._parser, some)
@@ -152,7 +155,7 @@ class Stream:
     def close(self, ending: bytes) -> _Element:
         """The root, with the records that are still to be taken."""
         self._last = None
-        feed(self._parser, ending)
+        feed(self._parser, self._mended(ending, final=True))
         if has_odd_namespace(self._parser.feed_error_log):
             self._prove_all_was_read()
         self._note_root()
@@ -169,6 +172,12 @@ class Stream:
             odd = next(entry for entry in before if entry.type == etree.ErrorTypes.WAR_NS_URI)
             message = f"{odd.message.strip()}, and the file is in UTF-16 or does not end with its root"
             raise Malformed(odd.type_name, message, odd.line, odd.column)
+
+    def _mended(self, data: bytes, *, final: bool = False) -> bytes:
+        try:
+            return self._line_ends(data, final) if self._line_ends else data
+        except UnicodeDecodeError as error:
+            raise Malformed("", error.reason, 1) from None
 
     def _note_root(self) -> None:
         for _, element in self._parser.read_events():

@@ -161,3 +161,9 @@ def test_the_stated_limits_are_the_real_ones():
     stated = (ROOT / "docs/xml-to-avro.md").read_text()
     assert all(f"| {limit} |" in stated for limit in (f"{RECORD_BYTES:,} bytes", f"{RECORD_NODES:,}"))
     assert f"| {SCHEMA_BYTES >> 20} MiB |" in stated
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_line_ends_in_cdata_become_line_feeds(convert, padding, encoding):
+    xml = f"<a>{padding}<r><v><![CDATA[a\r\nb\rc\u0a0d]]></v></r></a>"
+    assert convert(xml.encode(encoding), TEXT) == [{"v": "a\nb\nc\u0a0d"}]
