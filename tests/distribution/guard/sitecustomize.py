@@ -12,10 +12,8 @@ CONTACTS = {"socket.connect", "socket.sendto", "socket.sendmsg"}
 
 def refuse_network(event, arguments):
     if event in LOOK_UPS or (event in CONTACTS and arguments[0].family != socket.AF_UNIX):
-        # Airflow asks for this machine's full name when a task starts. All else counts, even if it is caught.
-        if (event, arguments[0]) != ("socket.getaddrinfo", socket.gethostname()):
-            with open(LOG, "a") as log:  # noqa: PTH123
-                print(event, arguments, "\n", *traceback.format_stack(limit=8), file=log)
+        with open(LOG, "a") as log:  # noqa: PTH123
+            print(event, arguments, "\n", *traceback.format_stack(limit=8), file=log)
         raise PermissionError(f"{event} is refused")
 
 
