@@ -18,6 +18,18 @@ from airconditioner.source.nodes import Map, Node, Scalar, Seq, describe
 _CONDITIONS = ("run_if", "cases")  # Rendered by our own operators.
 _NEVER_RENDERED = ("queue", "pool", "owner", "outlets")
 _SETTINGS_OF_JINJA = ("jinja_environment_kwargs", "user_defined_filters", "user_defined_macros", "template_searchpath")
+# Variables that Airflow 3 has dropped.
+_SUCCESSORS = {
+    "execution_date": "logical_date",
+    "next_execution_date": "data_interval_end",
+    "prev_execution_date_success": "prev_data_interval_start_success",
+    "next_ds": "data_interval_end | ds",
+    "next_ds_nodash": "data_interval_end | ds_nodash",
+    "yesterday_ds": "macros.ds_add(ds, -1)",
+    "yesterday_ds_nodash": "macros.ds_add(ds, -1) | replace('-', '')",
+    "tomorrow_ds": "macros.ds_add(ds, 1)",
+    "tomorrow_ds_nodash": "macros.ds_add(ds, 1) | replace('-', '')",
+}
 
 
 class _Findings(NamedTuple):
@@ -108,6 +120,7 @@ class TemplateChecker:
                 and not template.secret
             ):
                 hint = suggest(name.name, self._variables, f"use one of {listing(sorted(self._variables), 60)}")
+                hint = f"write {_SUCCESSORS[name.name]}" if name.name in _SUCCESSORS else hint
                 message = f"the template uses {quote(name.name)}, which this Airflow does not provide"
                 found.problems.warn(_place(template, name.lineno, name.name), message, hint)
         for param, line in _params_used(tree) if "params" in variables else ():
