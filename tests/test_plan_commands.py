@@ -48,15 +48,15 @@ def test_the_json_of_a_plan(tmp_path):
 
 
 def test_plan_shows_the_healthy_games_and_fails_for_the_others(tmp_path):
-    result = invoke("plan", write_project(tmp_path, games=GAME + "broken: {}"), "--format", "json")
-    assert (result.exit_code, list(json.loads(result.stdout)["dags"])) == (1, ["jelly"])
+    result = airconditioner("plan", write_project(tmp_path, games=GAME + "broken: {}"), "--format", "json")
+    assert (result.returncode, list(json.loads(result.stdout)["dags"])) == (1, ["jelly"])
     assert "game 'broken' has no 'platform'" in result.stderr
 
 
 def test_plan_cannot_know_the_types_of_a_dag_file_and_says_so():
     result = invoke("plan", ROOT / "examples/custom")
     assert result.exit_code == 0
-    assert "warning: unknown task type 'rating_alert', unless the DAG file defines it" in result.stderr
+    assert "warning: unknown task type 'rating_alert', unless the DAG file defines it" in result.output
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_plan_cannot_know_the_types_of_a_dag_file_and_says_so():
 def test_an_unknown_name_gets_a_suggestion(arguments):
     result = invoke(arguments[0], STUDIO, *arguments[1:])
     assert result.exit_code == 1
-    assert "did you mean" in result.stderr
+    assert "did you mean" in result.output
 
 
 def test_no_command_shows_a_secret(tmp_path):
