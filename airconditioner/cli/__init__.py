@@ -6,38 +6,26 @@ import io
 import sys
 from collections.abc import Iterator, MutableMapping
 from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
 import click
 
+from airconditioner.cli import commands
 from airconditioner.cli.output import show_problems
 from airconditioner.diagnostics import AirconditionerException
-
-# Each is the `command` of the module of that name.
-_NAMES = (
-    "check",
-    "diff",
-    "explain",
-    "export",
-    "graph",
-    "init",
-    "oozie",
-    "plan",
-    "pools",
-    "run",
-    "schema",
-    "xml-to-avro",
-)
 
 
 class _OnFirstUse(MutableMapping[str, click.Command]):
     """So that a command imports nothing that only the others need."""
 
     def __init__(self) -> None:
-        self._commands: dict[str, click.Command | None] = dict.fromkeys(_NAMES)
+        self._commands: dict[str, click.Command | None] = {
+            module.name.replace("_", "-"): None for module in iter_modules(commands.__path__)
+        }
 
     def __getitem__(self, name: str) -> click.Command:
-        return self._commands[name] or import_module(f"{__name__}.{name.replace('-', '_')}").command
+        return self._commands[name] or import_module(f"{commands.__name__}.{name.replace('-', '_')}").command
 
     def __setitem__(self, name: str, command: click.Command) -> None:
         self._commands[name] = command

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from airconditioner.cli.schema import schema_files
+from airconditioner.cli.commands.schema import schema_files
 from airconditioner.cli.writing import write_files
 
 _DAG_FILE = (
@@ -20,7 +20,7 @@ _DAG_FILE = (
 @click.option("--shards", type=click.IntRange(1, 999), default=1, help="Split the games over so many DAG files.")
 def command(folder: Path, shards: int) -> None:
     """Write a small working project, wired to the schemas."""
-    files = {path.name: path.read_bytes() for path in sorted(Path(__file__).with_name("starter").glob("*.yaml"))}
+    files = {path.name: path.read_bytes() for path in sorted(Path(__file__).parent.with_name("starter").glob("*.yaml"))}
     for number in range(shards):
         suffix, share = (f"_{number}", f", shard=({number}, {shards})") if shards > 1 else ("", "")
         files[f"airconditioner_dags{suffix}.py"] = _DAG_FILE.format(share).encode()
