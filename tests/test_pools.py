@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from jsonschema import Draft7Validator
 
 from airconditioner import DAGBuilder
-from airconditioner.cli import pools
+from airconditioner.cli.commands import pools
 from tests.support import airflow_home
 from tests.support.projects import GAME, airconditioner, check, write, write_project
 
