@@ -5,13 +5,13 @@ from __future__ import annotations
 from datetime import tzinfo
 from typing import Any, NamedTuple
 
-from airconditioner.diagnostics import Misread, Problems, quote
+from airconditioner.diagnostics import Misread, Problems, closest, quote
 from airconditioner.lower.binding import Binder, Taker
 from airconditioner.lower.shapes import ANY, shape
 from airconditioner.lower.specs import Pull
 from airconditioner.lower.values import Reader
 from airconditioner.plan import TaskPlan
-from airconditioner.source.nodes import Entry, Seq, as_mapping, is_tagged, mismatch
+from airconditioner.source.nodes import Entry, Map, Scalar, Seq, as_mapping, is_tagged, mismatch
 
 KWARGS = "kwargs"  # The name under which the input of `expand_kwargs` is kept.
 
@@ -42,12 +42,18 @@ def read_expansion(task: TaskPlan, taker: Taker, binder: Binder, zone: tzinfo, p
 
     def read(entry: Entry, *, many: bool) -> Any:
         if not taker.takes(entry.name):
-            raise binder.refusal(taker, entry)
+            refusal = binder.refusal(taker, entry)
+            if taker.takes("op_kwargs") and not closest(entry.name, taker.names, cutoff=0.8):
+                hint = f"for the function's arguments, write 'expand: {{op_kwargs: [{{{entry.name}: ...}}, ...]}}'"
+                raise Misread(entry.place, refusal.problem.message, hint)
+            raise refusal
         if entry.name in task.args:
-            problems.error(entry.place, f"{quote(entry.name)} is both mapped and fixed", "remove one of them")
+            is_mapping = isinstance(task.args[entry.name].value, Map)
+            hint = "move the fixed keys into each mapped item" if is_mapping else "remove one of them"
+            problems.error(entry.place, f"{quote(entry.name)} is both mapped and fixed", hint)
         whole = many and is_tagged(entry.value, "!output")
         if many and not whole and not isinstance(entry.value, Seq):
-            raise mismatch(entry.value, f"{quote(entry.name)} under 'expand'", "a list or an !output")
+            raise _no_list(entry)
         extensions = () if whole else taker.extensions(entry.name)
         reader = Reader(quote(entry.name), zone, binder.installed, problems, extensions, task.links.outputs)
         return reader.read(
@@ -74,3 +80,14 @@ def read_expansion(task: TaskPlan, taker: Taker, binder: Binder, zone: tzinfo, p
         for item in stated.value
     ]
     return Expansion({KWARGS: calls}, True, frozenset(set.intersection(*map(set, calls))) if calls else None)
+
+
+def _no_list(entry: Entry) -> Misread:
+    misread = mismatch(entry.value, f"{quote(entry.name)} under 'expand'", "a list or an !output")
+    if isinstance(entry.value, Map):
+        hint = "list one mapping for each instance, or let a task return them and write '!output TASK'"
+    elif isinstance(entry.value, Scalar) and "{{" in entry.value.text:
+        hint = "Airflow maps before it renders; let a task return the list, and write '!output TASK'"
+    else:
+        return misread
+    return Misread(misread.problem.place, misread.problem.message, hint)

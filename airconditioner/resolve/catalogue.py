@@ -145,4 +145,7 @@ def _name(pattern: str, combination: Map) -> str:
 
 def _defined_twice(game: str, first: Entry, second: Entry) -> Problem:
     message = f"game {quote(game)} is defined twice, at {first.place} and {second.place}"
-    return Problem(second.place, message, "remove the repeated name or matrix value")
+    hint = "remove the repeated name or matrix value"
+    if ("{" in first.name) != ("{" in second.name):
+        hint = "to set one game apart, take its value out of the matrix, and let both entries extend one template"
+    return Problem(second.place, message, hint)

@@ -9,7 +9,7 @@ from functools import cache, partial
 from airconditioner.diagnostics import Problems, closest, quote, suggest
 from airconditioner.model.project import Project
 from airconditioner.names import DEFAULT
-from airconditioner.plan import DagPlan
+from airconditioner.plan import DagPlan, Edge
 from airconditioner.source.nodes import Scalar
 
 
@@ -17,8 +17,10 @@ def suspicions(project: Project, plans: list[DagPlan]) -> Iterator[tuple[str, Pr
     """Warnings, by game."""
     yield from _misspelt_variant_names(project, plans)
     by_id = {plan.id: plan for plan in plans}
+    obeyed = {edge.source for plan in plans for _, edge in _edges_from_branches(plan) if edge.branch}
     for plan in plans:
         yield plan.id, _sensors_without_target(plan, by_id)
+        yield plan.id, _unheeded_branches(plan, obeyed)
 
 
 def _misspelt_variant_names(project: Project, plans: list[DagPlan]) -> Iterator[tuple[str, Problems]]:
@@ -78,4 +80,24 @@ def _sensors_without_target(plan: DagPlan, plans: dict[str, DagPlan]) -> Problem
             ):
                 message = f"game {quote(other.id)} has no task {quote(awaited.text)}, so this waits until it times out"
                 problems.warn(awaited.place, message, suggest(awaited.text, other.tasks, "name one of its tasks"))
+    return problems
+
+
+def _edges_from_branches(plan: DagPlan) -> Iterator[tuple[str, Edge]]:
+    for task in plan.tasks.values() if plan.branch_labels else ():
+        yield from ((task.id, edge) for edge in task.links.all_edges if edge.source in plan.branch_labels)
+
+
+def _unheeded_branches(plan: DagPlan, obeyed: set[str]) -> Problems:
+    """In Airflow a branch names the tasks to run, so people expect a plain dependency to follow its choice."""
+    problems = Problems()
+    edges = list(_edges_from_branches(plan))
+    labelled = {(task, edge.source) for task, edge in edges if edge.branch}
+    for task, edge in edges:
+        labels = plan.branch_labels[edge.source]
+        is_bare = edge.is_plain and not (edge.says_when or edge.reason) and (task, edge.source) not in labelled
+        if is_bare and len(labels) > 1 and (task in labels or edge.source not in obeyed):
+            label = task if task in labels else "LABEL"
+            hint = f"write {{task: {edge.source}, branch: {label}}}; or 'when: succeeded' if that is meant"
+            problems.warn(edge.place, f"task {quote(task)} runs whatever {quote(edge.source)} chooses", hint)
     return problems

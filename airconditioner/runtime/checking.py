@@ -8,18 +8,20 @@ from airconditioner.resolve.pools import warn_of_pools
 from airconditioner.resolve.survey import survey
 from airconditioner.resolve.suspicions import suspicions
 from airconditioner.runtime.compiler import Compiled, Compiler, building
+from airconditioner.runtime.slips import warn_of_slips
 from airconditioner.runtime.templates import TemplateChecker
 from airconditioner.shards import shards_needed
 
 
 def check_project(compiler: Compiler, report: Report, shards: int = 1) -> None:
-    templates = TemplateChecker(compiler.lowering.binder)
+    templates = TemplateChecker(compiler.lowering.binder, compiler.project.tasks.entries)
 
     def verified(compiled: Compiled) -> Problems:
         problems, spec, dag = compiled
         if spec is not None and dag is not None:
             compiler.vouch(compiled, always=True)
             templates.check(spec, dag, problems)
+            warn_of_slips(spec.plan, dag, problems)
         if spec is not None:
             warn_of_pools(compiler.project, spec.plan, problems)
         return problems

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import jinja2
@@ -35,13 +35,15 @@ _SUCCESSORS = {
 class _Findings(NamedTuple):
     problems: Problems
     params: list[tuple[str, Place]]
+    pulled: list[tuple[str, Place]]
 
 
 class TemplateChecker:
     """Games share most templates, so each is parsed once."""
 
-    def __init__(self, binder: Binder) -> None:
+    def __init__(self, binder: Binder, defined_tasks: Iterable[str]) -> None:
         self._binder = binder
+        self._defined_tasks = {name.rpartition("/")[2] for name in defined_tasks}
         self._known: dict[tuple[Place, str, tuple[str, ...], str], _Findings] = {}
         self._files: dict[str, Source] = {}
         self._variables = compat.context_keys()
@@ -61,6 +63,10 @@ class TemplateChecker:
                     if name not in plan.params and name not in task.params:
                         hint = suggest(name, [*plan.params, *task.params], "add it to the game's params")
                         problems.warn(place, f"the template uses params.{name}, which the game does not define", hint)
+                for name, place in self._known[key].pulled if plan.params and plan.complete else ():
+                    if name not in dag.task_dict and name not in self._defined_tasks:  # Other games may have it.
+                        message = f"there is no task {quote(name)}, so xcom_pull finds nothing"
+                        problems.warn(place, message, suggest(name, plan.tasks, "name one of the game's tasks"))
 
     def _class_of(self, task: TaskPlan) -> type | None:
         """Stands in for an operator that could not be made."""
@@ -69,7 +75,7 @@ class TemplateChecker:
         return None
 
     def _read(self, template: Scalar, extensions: tuple[str, ...], environment: jinja2.Environment) -> _Findings:
-        found = _Findings(Problems(), [])
+        found = _Findings(Problems(), [], [])
         if template.text.endswith(extensions):
             hint = "put it beside the YAML; if this is a command and no file to render, end it with a space"
             self._read_file(template.text, template, hint, environment, found, set())
@@ -126,6 +132,8 @@ class TemplateChecker:
         for param, line in _params_used(tree) if "params" in variables else ():
             if f"params.{param}" not in guarded:
                 found.params.append((param, _place(template, line, f"params.{param}")))
+        for task, line in () if template.secret else _tasks_pulled(tree):
+            found.pulled.append((task, _place(template, line, task)))
         for include in tree.find_all((nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)):
             target = getattr(include, "template", None)
             if (
@@ -184,6 +192,18 @@ def _params_used(tree: nodes.Template) -> Iterator[tuple[str, int]]:
     for node in tree.find_all((nodes.Getattr, nodes.Getitem)):
         if id(node) not in methods and (name := _param_name(node)):
             yield name, node.lineno
+
+
+def _tasks_pulled(tree: nodes.Template) -> Iterator[tuple[str, int]]:
+    """The tasks of the same DAG that `xcom_pull` names outright."""
+    for call in tree.find_all(nodes.Call):
+        if isinstance(call.node, nodes.Getattr) and call.node.attr == "xcom_pull":
+            given = dict(zip(("task_ids", "dag_id"), call.args, strict=False))
+            given |= {keyword.key: keyword.value for keyword in call.kwargs}
+            named = None if "dag_id" in given else given.get("task_ids")
+            if isinstance(named, nodes.Const):  # Compiling has folded a list of names into one constant.
+                tasks = named.value if isinstance(named.value, list | tuple) else [named.value]
+                yield from ((task, call.lineno) for task in tasks if isinstance(task, str))
 
 
 def _guarded(tree: nodes.Template) -> set[str]:
