@@ -1,6 +1,7 @@
 """Single rules of the language, each on the smallest project that tells it from its nearest wrong reading."""
 
-from datetime import UTC, timedelta
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -11,7 +12,7 @@ from airconditioner.model.project import Project
 from airconditioner.resolve.pools import warn_of_pools
 from airconditioner.resolve.resolver import Resolver
 from airconditioner.source import limits
-from airconditioner.source.documents import read_folder
+from airconditioner.source.documents import read_conf, read_folder
 from tests.support.projects import write, write_project
 
 DEFAULT = "default: {platform: ios, default_args: {owner: me, start_date: 2026-01-01}, clusters: all}\n"
@@ -125,9 +126,11 @@ def test_games_that_share_a_task_keep_their_own_zone_and_cluster_line(studio):
     ]
 
 
-def test_a_stated_zone_beats_the_offset_of_the_start(studio):
-    plan = studio(games="jelly: {timezone: Asia/Tokyo, start_date: 2026-01-01T00:00:00+02:00}").plan()
-    assert str(plan.zone) == "Asia/Tokyo"
+def test_a_stated_zone_beats_that_of_the_start():
+    start = datetime(2026, 1, 1, tzinfo=ZoneInfo("Europe/Berlin"))
+    game = {"platform": "ios", "default_args": {"start_date": start}}
+    resolver = Resolver(Project(read_conf({"games": {"a": game, "b": {**game, "timezone": "Asia/Tokyo"}}})), UTC)
+    assert [str(resolver.plan(name, Problems()).zone) for name in "ab"] == ["Europe/Berlin", "Asia/Tokyo"]
 
 
 @pytest.mark.parametrize("months", [(2, 3), (3, 2)])
