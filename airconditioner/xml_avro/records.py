@@ -222,6 +222,11 @@ class _RecordEncoder:
         field = self.fields[index]
         wanted = f"{'element or attribute' if field.source == 'name' else field.source} {field.xml_name}"
         hint = 'add it, give the field a default, or make it optional: ["null", ...]'
+        sources = [("element", local_name(child)) for child in element.iterchildren("*")]
+        sources += [("attribute", str(key)) for key in element.attrib]
+        for kind, name in sources:
+            if name.lower() == field.xml_name.lower() and (kind, name) != (field.source, field.xml_name):
+                hint = f'it has the {kind} {name}; to take that, give the field "source": "{kind} {name}"'
         return self._in_field(index, Unfit(f"<{written_name(element)}> lacks the {wanted}", hint), element)
 
     def _in_field(self, index: int, unfit: Unfit, element: _Element) -> Unfit:

@@ -212,6 +212,12 @@ def test_missing_and_repeated_values(convert, xml, error):
     assert convert.error(xml, schema) == error
 
 
+@pytest.mark.parametrize(("xml", "source"), [("<r><Date/></r>", "element Date"), ('<r DATE=""/>', "attribute DATE")])
+def test_a_missing_field_points_to_a_name_in_another_case(convert, xml, source):
+    convert.error(xml, record(field("date", "string")))
+    assert convert.problem.hint.endswith(f'"source": "{source}"')
+
+
 def test_what_the_schema_lacks_is_counted_or_refused(convert):
     xml = '<all k="0">x<r k="1">stray<a u="m">1</a>\n<b><c/></b><b/></r><r><a>2</a>more<b/></r></all>'
     schema = record(field("a", "int"))
