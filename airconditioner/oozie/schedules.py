@@ -40,7 +40,8 @@ def schedule_settings(coordinator: Element, scope: Scope, draft: Draft) -> dict[
         message = (
             f"the coordinator has no schedule until these are defined: {listing(list(dict.fromkeys(lacking)), 100)}"
         )
-        draft.problems.warn(coordinator.place, message, "define them in job.properties, or with -D name=value")
+        first_use = next(iter(draft.required.values()), coordinator.place)
+        draft.problems.warn(first_use, message, "define them in job.properties, or with -D name=value")
         return {}
     if CATCH_UP not in scope.own and parse_time(values["start"]) < datetime.now(UTC):
         has_ended = parse_time(values["end"]) < datetime.now(UTC)

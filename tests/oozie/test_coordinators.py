@@ -210,6 +210,13 @@ def test_a_coordinator_with_undefined_properties_has_no_schedule_and_lists_them(
     assert "no schedule until these are defined: first, root" in apps.problems(dags_folder / "app", files, "warning")[0]
 
 
+def test_a_misspelt_property_is_shown_where_the_workflow_uses_it(dags_folder):
+    files = {"coordinator.xml": coordinator(), "workflow.xml": apps.workflow(apps.echo("a", x="${ouput}"))}
+
+    [warning] = [text for text in apps.problems(dags_folder / "app", files, "warning") if "ouput" in text]
+    assert "workflow.xml:" in warning
+
+
 def ranging(start, end):
     return coordinator(
         body=(
