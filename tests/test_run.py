@@ -34,6 +34,13 @@ def test_a_sensor_on_another_dag_gives_up_unless_it_is_assumed_done(tmp_path):
     assert airconditioner("run", folder, "jelly", "--assume-done", "a").returncode == 0
 
 
+def test_it_says_when_ds_is_another_day_and_shows_no_traceback_without_frames(tmp_path):
+    folder = write_project(tmp_path, "a: {type: fail, message: 'on {{ ds }}'}", GAME + "  timezone: Europe/London")
+    output = airconditioner("run", folder, "jelly", "--date", "2026-07-01").stdout
+    assert "note: ds is 2026-06-30" in output
+    assert ("on 2026-06-30" in output, "Traceback" in output) == (True, False)
+
+
 def test_a_trigger_finds_its_game_and_secrets_stay_out_of_the_log(tmp_path):
     tasks = "a: {type: trigger, trigger_dag_id: other}\nb: {type: bash, bash_command: 'echo {{ params.token }}; false'}"
     games = GAME + "  params: {token: hunter2}\nother: {platform: ios}"

@@ -35,6 +35,7 @@ _SUFFIX = re.compile(r" +\[[\w.]+\] .*loc=\S+.*$")
 _AIRFLOW_FRAME = re.compile(r'^  File "[^"]*/(airflow|airconditioner|jinja2|httpx\d?)/.*\n(    .*\n)*', re.MULTILINE)
 # Exceptions by which a task hands over to Airflow. What goes wrong next is chained to them.
 _HANDOVER = re.compile(r"Traceback.*\n.*\.(TaskDeferred|DagRunTriggerException)\b.*\n+During handling.*\n")
+_EMPTY_TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?=\S)", re.MULTILINE)
 
 
 class _Run(NamedTuple):
@@ -112,7 +113,7 @@ class Progress:
         text = _AIRFLOW_FRAME.sub("", self.masked(click.unstyle(_TASK_START.split(self._log.read())[-1])))
         lines = [
             _SUFFIX.sub("", _PREFIX.sub("", line))
-            for line in _HANDOVER.sub("", text).splitlines()
+            for line in _EMPTY_TRACEBACK.sub("", _HANDOVER.sub("", text)).splitlines()
             if line.strip() and not _NOISE.search(line)
         ]
         if len(lines) > _MOST_LOG_LINES:

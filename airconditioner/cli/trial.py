@@ -48,6 +48,8 @@ def _run(
     _warn_of_missing_runs(progress, game, dags, passed_over)
     moment = _logical_date(plans[game], date)
     progress.say(f"running {game} for {moment.astimezone(plans[game].zone).isoformat()}")
+    if (ds := moment.astimezone(UTC).date()) != moment.astimezone(plans[game].zone).date():
+        progress.say(f"note: ds is {ds}, as Airflow gives it in UTC; --date also takes a time of day")
     runs = trial.Trial(dags, passed_over, progress)
     runs.set_up(pools)
     try:
