@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.projects import GAME, check, write, write_project
+from airconditioner import DAGBuilder
+from tests.support.projects import GAME, check, invoke, write, write_project
 
 GATE = """
 gate: {type: branch, cases: [{if: "{{ ds }}", then: publish}], else: poor}
@@ -105,3 +106,20 @@ def test_a_sweep_over_the_arguments_of_a_function(tmp_path, settings, hint):
 def test_an_entry_for_one_game_of_a_matrix(tmp_path):
     games = "a_{platform}: {matrix: {platform: [ios, web]}}\na_ios: {params: {days: 30}}"
     assert any("take its value out of the matrix" in text for text in told(write_project(tmp_path, games=games)))
+
+
+def test_an_output_inside_a_list_is_shown_as_it_is_written(tmp_path):
+    tasks = "a: {type: dummy}\nb: {type: python, python_callable: os.getcwd, op_args: [!output a.w, {x: 1}]}"
+    assert 'op_args: [!output a.w, {"x": 1}]' in invoke("explain", write_project(tmp_path, tasks), "jelly", "b").output
+
+
+@pytest.mark.parametrize("file", ["games/less.yaml", "environments/prod/games.yaml"])
+def test_one_game_of_a_matrix_can_be_removed(tmp_path, file):
+    write_project(tmp_path, games=GAME.replace("jelly", "jelly_{n}") + "  matrix: {n: [1, 2, 3]}")
+    (tmp_path / "environments/prod").mkdir(parents=True)
+    write(tmp_path, file, "jelly_2: !remove\njelly_4: !remove")
+
+    (problem,) = check(tmp_path, environment="prod")
+
+    assert (problem.place.line, problem.message) == (2, "!remove has nothing to remove here")
+    assert list(DAGBuilder(yaml_path=tmp_path, environment="prod").build(target={})) == ["jelly_1", "jelly_3"]

@@ -50,9 +50,18 @@ def shown(value: Any) -> str:
     """On one line."""
     if isinstance(value, str) and value.isprintable() and value.strip() == value and value:
         return value
-    if isinstance(value, dict) and len(value) == 1 and next(iter(value)).startswith("!"):
+    return MASK if isinstance(value, Hidden) else _in_flow_style(value)
+
+
+def _in_flow_style(value: Any) -> str:
+    """As JSON, but with tags as YAML writes them."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(_in_flow_style, value))}]"
+    if not isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False, default=repr)
+    if len(value) == 1 and next(iter(value)).startswith("!"):
         return " ".join(f"{tag} {shown(content)}" for tag, content in value.items())
-    return MASK if isinstance(value, Hidden) else json.dumps(value, ensure_ascii=False, default=repr)
+    return "{" + ", ".join(f"{_in_flow_style(name)}: {_in_flow_style(item)}" for name, item in value.items()) + "}"
 
 
 def condition_of(edge: Edge) -> str:

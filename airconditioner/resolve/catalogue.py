@@ -30,8 +30,6 @@ class Listing(NamedTuple):
 def list_games(project: Project) -> dict[str, Listing]:
     games: dict[str, Listing] = {}
     for name, entry in project.games.entries.items():
-        if entry.is_removal:
-            project.faults.append(mismatch(entry.value, name, "").problem)
         if name == DEFAULT or is_hidden(name) or entry.is_removal:
             continue
         try:
@@ -46,6 +44,9 @@ def list_games(project: Project) -> dict[str, Listing]:
                 games[game] = games[game]._replace(problems=(_defined_twice(game, games[game].entry, entry),))
             else:
                 games[game] = Listing(_with_own_values(entry, combination), combination)
+    for name, entry in project.games.entries.items():
+        if entry.is_removal and games.pop(name, None) is None:  # Only a matrix can have made a game of that name.
+            project.faults.append(mismatch(entry.value, name, "").problem)
     return games
 
 
