@@ -3,6 +3,7 @@
 import argparse
 import random
 import signal
+import sys
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -25,10 +26,10 @@ def deployed(tool, fleet, options):
             yield stack
 
 
-def measure(stack, fleet, seed):
+def processor(stack, fleet, seed):
     """Yields each row's title, figure and unit."""
     games = random.Random(seed).sample(list(fleet.games), len(fleet.games))
-    edited, edited_later, busy = games[:EDITS], games[EDITS : 2 * EDITS], games[-GAMES_UNDER_LOAD:]
+    edited, edited_later = games[:EDITS], games[EDITS : 2 * EDITS]
     yield "the database's growth", figures.first_load(stack, fleet), "MB"
     stored = "SELECT sum(length(data::text)) / 1e6::float FROM serialized_dag"
     yield "the stored DAGs, as Airflow reads them", stack.value(stored), "MB"
@@ -37,17 +38,24 @@ def measure(stack, fleet, seed):
     yield "from an edit to the database", wait, "s"
     stack.start("dag-processor", settings=figures.WITHOUT_PAUSES)
     figures.Parses(stack).wait(1)
-    yield "the same, without the processor's pauses", figures.edit_seconds(stack, edited_later, 40, seed, int), "s"
-    stack.start("dag-processor")
-    yield "a task, from queued to done", figures.task_seconds(stack, games[2 * EDITS], 8), "s"
-    yield "tasks finished", figures.tasks_per_minute(stack, busy, 90), "a minute"
+    yield "the same, without the processor's pauses", figures.edit_seconds(stack, edited_later, 40, seed), "s"
 
 
-def compare(fleet, options):
+def workers(stack, fleet, seed):
+    alone, *busy = random.Random(seed).sample(list(fleet.games), 1 + GAMES_UNDER_LOAD)
+    figures.first_load(stack, fleet)
+    stack.kill("dag-processor")  # It would have a machine of its own, and take no CPU from the workers.
+    yield "a task, from queued to done", figures.task_seconds(stack, alone, 8), "s"
+    yield "tasks finished", figures.tasks_per_minute(stack, busy, 75), "a minute"
+
+
+def compare(measure, fleet, options):
     results = {}
     for tool in (OURS, PEER):
         with deployed(tool, fleet, options) as stack:
-            results[tool] = list(measure(stack, fleet, options.seed))
+            for row in measure(stack, fleet, options.seed):
+                print(tool, *row, sep=": ", file=sys.stderr, flush=True)
+                results.setdefault(tool, []).append(row)
     print(f"| Work | {OURS} | {PEER} | Ratio |\n| --- | --- | --- | --- |")
     for (title, ours, unit), (_, theirs, _) in zip(results[OURS], results[PEER], strict=True):
         ratio = ours / theirs if unit == "a minute" else theirs / ours
@@ -71,9 +79,12 @@ def endure(fleet, options):
         print(f"\nNo new version in {QUIET_CYCLES} cycles. A file takes {mean:.1f} s, and {longest:.1f} s at most.")
 
 
+PARTS = {"processor": partial(compare, processor), "workers": partial(compare, workers), "accidents": endure}
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.distributed", description=__doc__)
-    parser.add_argument("part", choices=["compare", "endure"])
+    parser.add_argument("part", choices=PARTS)
     parser.add_argument("--dags", type=int, default=1000)
     parser.add_argument("--tasks", type=int, default=30, help="in each DAG")
     parser.add_argument("--files", type=int, default=10, help="DAG files, for each tool")
@@ -83,7 +94,7 @@ def main():
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the services are stopped then too.
     compile_bytecode()
     fleet = make_fleet(options.dags, options.tasks, options.seed, mix={"bash": 9, "dummy": 1})
-    {"compare": compare, "endure": endure}[options.part](fleet, options)
+    PARTS[options.part](fleet, options)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ def processor_seconds(stack, meanwhile):
     return (stack.cpu_seconds("dag-processor") - before) / parses.mean_cycles(), result
 
 
-def edit_seconds(stack, games, spread, seed, each_look):
+def edit_seconds(stack, games, spread, seed, each_look=lambda: None):
     """Edits a param of each game, at random moments of `spread` seconds. The mean wait until the database has it."""
     rng, start = random.Random(seed), time.monotonic()
     due = sorted((start + rng.uniform(0, spread), game) for game in games)
