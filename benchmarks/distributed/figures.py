@@ -83,10 +83,12 @@ def task_seconds(stack, game, tasks):
 def tasks_per_minute(stack, games, seconds):
     """With more work waiting than the workers have slots."""
     stack.unpause(games)
-    before = stack.wait("the first task", lambda: stack.value(f"SELECT count(*) {_DONE}", games))
+    stack.wait("the first task", lambda: stack.value(f"SELECT count(*) {_DONE}", games))
+    running = [game for (game,) in stack.query("SELECT dag_id FROM dag WHERE NOT is_paused")]  # Earlier games too.
+    before = stack.value(f"SELECT count(*) {_DONE}", running)
     time.sleep(seconds)
     assert stack.value("SELECT count(*) FROM dag_run WHERE state = 'running'") > len(games) / 4, "the work ran out"
-    return (stack.value(f"SELECT count(*) {_DONE}", games) - before) * 60 / seconds
+    return (stack.value(f"SELECT count(*) {_DONE}", running) - before) * 60 / seconds
 
 
 def versions(stack):
