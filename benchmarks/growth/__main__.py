@@ -24,14 +24,18 @@ def import_everything():
             import_module(name)
 
 
+def write(folder, files):
+    for name, lines in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text("\n".join(lines) + "\n")
+
+
 def costs_by_interface(shape, size, seed, interfaces_of, only):
     from benchmarks.growth.interfaces import cost_of_call
 
     with TemporaryDirectory() as scratch:
         folder, out = Path(scratch, "input"), Path(scratch, "out")
-        for name, lines in shape(size, random.Random(seed)).items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text("\n".join(lines) + "\n")
+        cost_of_call(lambda: write(folder, shape(size, random.Random(seed))), out)
         calls = interfaces_of(folder, out, broken=shape is projects.mistakes)
         costs = {}
         for title, call in calls.items():

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import pickle
 import resource
 import shutil
 import sys
@@ -51,10 +52,14 @@ def _of_any_project(folder, out, status, **paths):
 
 def of_yaml(folder, out, *, broken):
     calls = _of_any_project(folder, out, int(broken), yaml_path=folder)
-    texts = {path.stem: path.read_text() for path in folder.glob("*.yaml")}
-    if "tasks" in texts and not any("!" in text for text in texts.values()):  # A mapping has no tags.
-        conf = {name: yaml.load(text, yaml.CSafeLoader) for name, text in texts.items()}
-        calls["build from `conf`"] = partial(build, conf=conf)
+    paths, pickled = list(folder.glob("*.yaml")), folder.with_suffix(".pickle")
+
+    def pickle_conf():
+        pickled.write_bytes(pickle.dumps({path.stem: yaml.load(path.read_text(), yaml.CSafeLoader) for path in paths}))
+
+    if folder / "tasks.yaml" in paths and not any("!" in path.read_text() for path in paths):  # A mapping has no tags.
+        cost_of_call(pickle_conf, out)
+        calls["build from `conf`"] = lambda: build(conf=pickle.loads(pickled.read_bytes()))
     return calls
 
 
@@ -79,7 +84,10 @@ def of_xml(folder, out, **_):
 
 
 def cost_of_call(call, out):
-    """CPU seconds, and the MiB by which the process grows. It runs in a fork, so that nothing is remembered."""
+    """CPU seconds, and the MiB by which the process grows. It runs in a fork, so that nothing is remembered.
+
+    Inputs are made this way too: memory that this process had freed would serve a small call unseen.
+    """
     gc.freeze()
     reading, writing = os.pipe()
     sys.stdout.flush()
