@@ -11,6 +11,7 @@ from airconditioner.lower.specs import TaskSpec
 from airconditioner.lower.wiring import JUNCTION, Helper, Wiring
 from airconditioner.names import helper_id
 from airconditioner.plan import DagPlan, Window, setting, trigger_rule
+from airconditioner.resolve.order import descendants
 
 _RULES_THAT_PASS_FAILURE_ON = ("all_success", "none_failed")
 _FAIL = "airconditioner.runtime.operators.FailOperator"
@@ -66,7 +67,7 @@ def watch_failures(plan: DagPlan, wiring: Wiring, specs: Sequence[TaskSpec], ala
         )
 
     watched = {node: window for node, window in windows.items() if children[node] and is_hidden(node)}
-    _add_watchers(plan, wiring, watched, {skipper: _descendants(skipper, children) for skipper in skippers})
+    _add_watchers(plan, wiring, watched, {skipper: descendants(skipper, children) for skipper in skippers})
 
 
 def _add_watchers(
@@ -96,13 +97,3 @@ def _skips_others(operator: type) -> bool:
     bases = {base.__name__ for base in operator.__mro__}
     is_ours = operator.__module__ == "airconditioner.runtime.branching"
     return "SkipMixin" in bases and "BaseSensorOperator" not in bases and not is_ours
-
-
-def _descendants(node: str, children: Mapping[str, list[str]]) -> set[str]:
-    found: set[str] = set()
-    pending = [node]
-    while pending:
-        new = set(children.get(pending.pop(), ())) - found
-        found |= new
-        pending += new
-    return found

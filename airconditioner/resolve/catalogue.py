@@ -133,8 +133,10 @@ def _combinations(entry: Entry, matrix: Map, room: int) -> list[tuple[str, Map]]
 
 def _with_own_values(entry: Entry, combination: Map) -> Entry:
     """With one value for each key of its matrix, so that no game has to go through the lists of all."""
-    matrix = entry.value.get("matrix") if combination and isinstance(entry.value, Map) else None
-    if matrix is None or not isinstance(entry.value, Map) or not isinstance(matrix.value, Map):
+    if not combination or not isinstance(entry.value, Map):  # Asking for the value would read an unread entry.
+        return entry
+    matrix = entry.value.get("matrix")
+    if matrix is None or not isinstance(matrix.value, Map):
         return entry
     axes = Map(matrix.value.place, (combination.get(name, axis) for name, axis in matrix.value.items()))
     return entry._replace(value=Map(entry.value.place, [*entry.value.values(), matrix._replace(value=axes)]))

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from airconditioner.diagnostics import Problems
 from airconditioner.plan import Edge, TaskPlan, setting, trigger_rule
+from airconditioner.resolve.order import descendants
 from airconditioner.source.durations import as_duration
 from airconditioner.source.nodes import Map, Scalar, Tagged
 
@@ -55,19 +56,10 @@ def _predecessor(sensor: TaskPlan, earlier: list[TaskPlan], downstream: dict[str
         if candidate.id in linked:
             return None
         if candidate.window.covers(sensor.window):
-            below = _descendants(sensor.id, downstream) if below is None else below
+            below = descendants(sensor.id, downstream) if below is None else below
             if candidate.id not in below:
                 return candidate.id
     return None
-
-
-def _descendants(task_id: str, downstream: dict[str, list[str]]) -> set[str]:
-    seen, pending = {task_id}, [task_id]
-    while pending:
-        fresh = [child for child in downstream[pending.pop()] if child not in seen]
-        seen.update(fresh)
-        pending += fresh
-    return seen
 
 
 def _delay(task: TaskPlan, defaults: Map, problems: Problems) -> timedelta | None:

@@ -112,7 +112,7 @@ class Linker:
         setups = () if teardown_of is None else read_names(teardown_of, "'teardown_of'", self._problems)
         needed = [(name, "!output") for name, _ in outputs.values()] + [(name, "teardown_of") for name in setups]
         edges = list(links.edges)
-        linked = {edge.source for edge in links.all_edges if not (edge.optional and edge.is_plain)}
+        linked = {edge.source for edge in links.edges if not (edge.optional and edge.is_plain)}
         linked.update(edge.source for choice in links.choices for edge in choice)
         for name, reason in needed:
             if self._has(task.id, Dependency(name.place, name)) and name.text not in linked:

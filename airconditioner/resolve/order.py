@@ -23,6 +23,16 @@ def in_dependency_order(upstream: Mapping[str, Iterable[Edge]], problems: Proble
     return None
 
 
+def descendants(node: str, children: Mapping[str, Iterable[str]]) -> set[str]:
+    found: set[str] = set()
+    pending = [node]
+    while pending:
+        new = set(children.get(pending.pop(), ())) - found
+        found |= new
+        pending += new
+    return found
+
+
 def _report_and_break(cycle: list[str], graph: dict[str, dict[str, Edge]], problems: Problems) -> None:
     # Starting at the edge written last makes the same cycle read the same in every game.
     last = max(range(len(cycle)), key=lambda at: (graph[cycle[at]][cycle[at - 1]].place[1:3], cycle[at]))

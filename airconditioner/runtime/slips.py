@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from airconditioner.diagnostics import Problems, listing, quote, suggest
 from airconditioner.plan import DagPlan, TaskPlan, setting
 from airconditioner.runtime import compat
-from airconditioner.source.nodes import Map, Node, Scalar, Seq
+from airconditioner.source.nodes import Map, Scalar, as_list
 
 _CAPTIONS = ("tags", "description", "dag_display_name")
 _FIELD = re.compile(r"\{\{\s*params\.(\w+)\s*\}\}|(?<![${])\{(\w+)\}")
@@ -27,14 +26,14 @@ def warn_of_slips(plan: DagPlan, dag: compat.DAG, problems: Problems) -> None:
 
 
 def _unfilled_captions(plan: DagPlan, problems: Problems) -> None:
-    for name in _CAPTIONS:
-        for text in _items(plan.args.node(name)):
+    for entry in filter(None, map(plan.args.get, _CAPTIONS)):
+        for text in as_list(entry.value):
             if not isinstance(text, Scalar):
                 continue
             for field in _FIELD.finditer(text.text):
                 if (param := field[1] or field[2]) in plan.params:
                     hint = f'write !format "{{{param}}}" to fill in the param while building'
-                    problems.warn(text.place, f"{field[0]} is not filled in under {quote(name)}", hint)
+                    problems.warn(text.place, f"{field[0]} is not filled in under {quote(entry.name)}", hint)
 
 
 def _script_out_of_reach(plan: DagPlan, task: TaskPlan, problems: Problems) -> None:
@@ -62,13 +61,9 @@ def _dropped_keywords(task: TaskPlan, operator: Any, problems: Problems) -> None
     parameters = inspect.signature(function).parameters
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         return
-    for keywords in _items(stated):
+    for keywords in as_list(stated):
         for name, entry in keywords.items() if isinstance(keywords, Map) else ():
             if name not in parameters:
                 otherwise = f"it takes {listing(list(parameters))}" if parameters else "remove it"
                 message = f"function {quote(function.__name__)} has no argument {quote(name)}, so Airflow drops it"
                 problems.warn(entry.place, message, suggest(name, parameters, otherwise))
-
-
-def _items(node: Node | None) -> Iterator[Node | None]:
-    return iter(node if isinstance(node, Seq) else [node])
