@@ -41,8 +41,6 @@ def _built_in(path: str, aliases: Mapping[str, str] | None = None, **presets: ob
 # Paths are those of Airflow 3; the runtime knows where Airflow 2 keeps the same classes.
 _STANDARD = "airflow.providers.standard"
 _SQL = "airflow.providers.common.sql.operators.sql.SQLExecuteQueryOperator"
-EXTERNAL_TASK_SENSOR = f"{_STANDARD}.sensors.external_task.ExternalTaskSensor"
-EMPTY_OPERATOR = f"{_STANDARD}.operators.empty.EmptyOperator"
 # What a type needs only once it runs. The extra of the type's name installs it.
 _PROVIDERS = {"mysql": "apache-airflow-providers-mysql"}
 
@@ -61,9 +59,9 @@ CLASSIC = {
     "time_delta": _built_in(f"{_STANDARD}.sensors.time_delta.TimeDeltaSensor"),
     "mysql": _built_in(_SQL, {"mysql_conn_id": "conn_id"}, conn_id="mysql_default"),
     "sql_sensor": _built_in("airflow.providers.common.sql.sensors.sql.SqlSensor"),
-    "task": _built_in(EXTERNAL_TASK_SENSOR),
+    "task": _built_in(f"{_STANDARD}.sensors.external_task.ExternalTaskSensor"),
     "bash": _built_in(f"{_STANDARD}.operators.bash.BashOperator"),
-    "dummy": _built_in(EMPTY_OPERATOR),
+    "dummy": _built_in(f"{_STANDARD}.operators.empty.EmptyOperator"),
 }
 REPLACEABLE = {
     "python": _built_in(f"{_STANDARD}.operators.python.PythonOperator"),

@@ -173,8 +173,7 @@ class Composer:
         start, end = event.start_mark, event.end_mark
         line, column = start.line, start.column
         width = end.column - column if end.line == line else 1
-        if (
-            line + self._first_line != self._line
-        ):  # A line's places share one number, which saves a tenth of the memory.
+        # A line's places share one number, which saves a tenth of the memory.
+        if line + self._first_line != self._line:
             self._line = line + self._first_line
         return tuple.__new__(Place, (self._source, self._line, column + 1, width))  # Twice as fast as calling Place.

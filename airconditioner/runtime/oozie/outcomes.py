@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from typing import Any
 
+from airconditioner.names import HELPER_MARK
 from airconditioner.runtime import compat
 from airconditioner.runtime.oozie.job_properties import concealed, start_of
 
@@ -89,14 +90,16 @@ class Outcomes:
     def _failed_action(self, task_id: str) -> str | None:
         """The action of this workflow that a failed task has made fail: itself, or a sub-workflow around it."""
         start_id = self._prefix[:-1]
-        node = self._node_of(task_id, start_id) if task_id in self._tasks and ".__" not in task_id else None
+        node = self._node_of(task_id, start_id) if task_id in self._tasks and HELPER_MARK not in task_id else None
         if node is None or (node == task_id and self._ends_workflow(node, start_id)):
             return None
         name = node.removeprefix(self._prefix)
         return name if self.state(name) == "failed" else None
 
     def _following(self, task_id: str) -> list[str]:
-        return [other for other in self._tasks[task_id].get_flat_relative_ids(upstream=False) if ".__" not in other]
+        return [
+            other for other in self._tasks[task_id].get_flat_relative_ids(upstream=False) if HELPER_MARK not in other
+        ]
 
     def _node_of(self, task_id: str, start_id: str) -> str | None:
         """The node of that start's workflow that a task belongs to."""
@@ -108,7 +111,7 @@ class Outcomes:
     def _ends_workflow(self, task_id: str, start_id: str) -> bool:
         """Whether it is a kill or the end node: nothing of its own workflow follows it."""
         task = self._tasks.get(task_id)
-        if task is None or ".__" in task_id or task.task_type not in ("FailOperator", "EmptyOperator"):
+        if task is None or HELPER_MARK in task_id or task.task_type not in ("FailOperator", "EmptyOperator"):
             return False
         following = self._following(task_id)
         return task.task_type == "FailOperator" or not any(other.startswith(f"{start_id}.") for other in following)
